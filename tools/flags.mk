@@ -1,0 +1,48 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# How user-space code is compiled. VARIANT=name builds into build/name.
+
+B ?= build$(VARIANT:%=/%)
+
+VARIANT_asan := -fsanitize=address,undefined -fno-sanitize-recover=all \
+		-fno-omit-frame-pointer
+VARIANT_tsan := -fsanitize=thread
+VARIANT_m32 := -m32
+
+CFLAGS ?= -O2 -g
+override CPPFLAGS += -Iinclude -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
+		     -DFFPOOL_VERSION='"$(VERSION)"'
+override CFLAGS += -std=gnu11 -Wall -Wextra -Wno-unused-parameter -Wshadow \
+		   -Wmissing-prototypes $(VARIANT_$(VARIANT)) $(if $(WERROR),-Werror)
+override LDFLAGS += $(VARIANT_$(VARIANT))
+
+MODULE_FLAGS = $(if $(WERROR),W=1 KCFLAGS=-Werror) \
+	       $(if $(SPARSE),C=2 CF=-Wsparse-error)
+
+# Command lines stay out of the way unless V=1.
+Q = $(if $(V),,@)
+SAY = $(if $(V),,@echo '  $(1) $@' >&2)
+
+# $(call objects,tools/cli/main.c) is $(B)/obj/tools/cli/main.o.
+objects = $(patsubst %.c,$(B)/obj/%.o,$(1))
+
+define COMPILE
+$(call SAY,CC)
+@mkdir -p $(@D)
+$(Q)$(CC) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+endef
+
+define LINK
+$(call SAY,LD)
+@mkdir -p $(@D)
+$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LDLIBS)
+endef
+
+# Two builds into one directory take turns.
+LOCKED_MAKE = mkdir -p $(B) && flock $(B)/.lock $(MAKE)
+
+$(B)/obj/%.o: %.c tools/flags.mk VERSION
+	$(COMPILE)
+
+.PRECIOUS: $(B)/obj/%.o
+
+-include $(shell find $(B)/obj -name '*.d' 2>/dev/null)
