@@ -1,0 +1,195 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * What precedes an event's name (task, CPU, flags, time) differs with the tool
+ * and its options, and a task's name may hold anything. So the name is found
+ * as a word, and its fields by their keys.
+ */
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "ftrace.h"
+
+#define BLANKS " \t\r\n"
+
+static const struct event_type {
+	const char *name;
+	enum ftrace_kind kind;
+	bool of_ffpool;
+} event_types[] = {
+	{ "kmalloc", FTRACE_ALLOC },
+	{ "kmalloc_node", FTRACE_ALLOC },		/* before Linux 6.1 */
+	{ "kmem_cache_alloc", FTRACE_ALLOC },
+	{ "kmem_cache_alloc_node", FTRACE_ALLOC },	/* likewise */
+	{ "kfree", FTRACE_FREE },
+	{ "kmem_cache_free", FTRACE_FREE },
+	{ "ffpool_alloc", FTRACE_ALLOC, true },
+	{ "ffpool_resize", FTRACE_RESIZE, true },
+	{ "ffpool_free", FTRACE_FREE, true },
+	{ "ffpool_fail", FTRACE_FAIL, true },
+	{ }
+};
+
+static bool starts_with(const char *text, const char *prefix)
+{
+	return !strncasecmp(text, prefix, strlen(prefix));
+}
+
+/* The text after "@key" where that starts a word, or NULL. */
+static char *find_field(char *fields, const char *key)
+{
+	char *at;
+
+	for (at = fields; (at = strcasestr(at, key)); at++)
+		if (at == fields || isspace((unsigned char)at[-1]))
+			return at + strlen(key);
+	return NULL;
+}
+
+static bool parse_number(const char *text, int base, uint64_t *value)
+{
+	char *end;
+
+	if (!text || !isxdigit((unsigned char)*text))
+		return false;
+	errno = 0;
+	*value = strtoull(text, &end, starts_with(text, "0x") ? 16 : base);
+	return !errno && end != text && (!*end || isspace((unsigned char)*end));
+}
+
+/* "function+0x1c/0x40 [module]"; trace-cmd puts "(function+0x1c)" before the fields. */
+static void parse_caller(char *text, struct ftrace_event *event)
+{
+	char *module;
+
+	if (!text)
+		return;
+	module = text + strcspn(text, BLANKS);
+	module += strspn(module, BLANKS);
+	if (*module == '[') {
+		event->module = ++module;
+		module[strcspn(module, "]" BLANKS)] = '\0';
+	}
+	/* ".isra.0" and the like are the compiler's, not part of the name. */
+	text[strcspn(text, "+.)" BLANKS)] = '\0';
+	event->caller = text;
+}
+
+static const char *parse_kmem(char *fields, struct ftrace_event *event)
+{
+	const char *ptr = find_field(fields, "ptr=");
+
+	if (!ptr)
+		return "the event has no ptr=";
+	ptr += strspn(ptr, BLANKS);	/* "(null)" is padded */
+	if (starts_with(ptr, "(____ptrval") || starts_with(ptr, "(ptrval"))
+		return "the kernel hid this pointer: write 0 to tracefs's options/hash-ptr and read the trace again";
+	if (!starts_with(ptr, "(null)") && !starts_with(ptr, "(nil)") &&
+	    !parse_number(ptr, 16, &event->address))
+		return "ptr= is not a hexadecimal address";
+	if (event->kind == FTRACE_ALLOC) {
+		if (!parse_number(find_field(fields, "bytes_req="), 10, &event->size))
+			return "bytes_req= is missing or not a size";
+		if (!event->address)
+			event->kind = FTRACE_FAIL;
+	}
+	parse_caller(*fields == '(' ? fields + 1 : find_field(fields, "call_site="), event);
+	return NULL;
+}
+
+static const char *parse_ffpool(char *fields, struct ftrace_event *event)
+{
+	char *pool = find_field(fields, "pool=");
+	char *offset = pool ? find_field(pool, "offset=") : NULL;
+	char *pool_end;
+
+	if (!pool)
+		return "the event has no pool=";
+	if (!parse_number(offset, 10, &event->address))
+		return "offset= is missing or not a number";
+	if (!parse_number(find_field(offset, "size="), 10, &event->size))
+		return "size= is missing or not a size";
+	if (event->kind == FTRACE_RESIZE &&
+	    !parse_number(find_field(offset, "old_offset="), 10, &event->old_address))
+		return "old_offset= is missing or not a number";
+	parse_caller(find_field(offset, "caller="), event);
+
+	/* A pool's name may hold blanks. */
+	pool_end = offset - strlen("offset=");
+	while (pool_end > pool && isspace((unsigned char)pool_end[-1]))
+		pool_end--;
+	*pool_end = '\0';
+	event->pool = pool;
+	return NULL;
+}
+
+/* "NAME:", or perf's "SYSTEM:NAME:". */
+static const struct event_type *type_of(const char *word, size_t len)
+{
+	const struct event_type *type;
+	const char *colon;
+
+	if (word[--len] != ':')
+		return NULL;
+	colon = memrchr(word, ':', len);
+	if (colon) {
+		len -= colon + 1 - word;
+		word = colon + 1;
+	}
+	for (type = event_types; type->name; type++)
+		if (strlen(type->name) == len && !strncasecmp(word, type->name, len))
+			return type;
+	return NULL;
+}
+
+/* The number that follows @mark in @line, or 0. */
+static uint64_t number_after(const char *line, const char *mark)
+{
+	line = strstr(line, mark);
+	return line ? strtoull(line + strlen(mark), NULL, 10) : 0;
+}
+
+static bool parse_loss(const char *line, uint64_t *lost)
+{
+	static const char header[] = "entries-in-buffer/entries-written:";
+	uint64_t kept, written;
+
+	if (*line == '#' && strstr(line, header)) {
+		line = strstr(line, header) + strlen(header);
+		kept = number_after(line, "");
+		written = number_after(line, "/");
+		*lost = written - kept;
+		return written > kept;
+	}
+	if (strstr(line, "PERF_RECORD_LOST"))
+		*lost = number_after(line, " lost ");
+	else if (starts_with(line, "CPU:") && strstr(line, "[LOST "))
+		*lost = number_after(line, "[LOST ");
+	else if (starts_with(line, "CPU:") && strstr(line, "EVENTS DROPPED]"))
+		*lost = number_after(line, "[");
+	else
+		return starts_with(line, "##### CPU") && strstr(line, "buffer started");
+	return true;
+}
+
+const char *ftrace_parse(char *line, struct ftrace_event *event)
+{
+	char *word = line + strspn(line, BLANKS);
+
+	*event = (struct ftrace_event) { .caller = "", .module = "" };
+	line = word;
+	while (*word && *line != '#') {
+		size_t len = strcspn(word, BLANKS);
+		const struct event_type *type = type_of(word, len);
+
+		word += len + strspn(word + len, BLANKS);
+		if (type) {
+			event->kind = type->kind;
+			return type->of_ffpool ? parse_ffpool(word, event) : parse_kmem(word, event);
+		}
+	}
+	if (parse_loss(line, &event->size))
+		event->kind = FTRACE_LOST;
+	return NULL;
+}

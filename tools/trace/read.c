@@ -1,0 +1,249 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The grammar of a trace. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "trace/ids.h"
+#include "trace/trace.h"
+
+#define MAX_HEADER_LINES	4
+#define PROGRESS_OPS		(1 << 20)
+#define QUOTED_BYTES		24
+
+_Static_assert(TRACE_MAX_OPS < 1 << 27, "every slot fits its field");
+
+struct reader {
+	struct text text;
+	struct ids ids;
+	struct trace trace;
+	size_t room;
+	int header_lines;
+	bool have_size;
+	uint64_t size;		/* of the last request */
+	char quoted[4 * QUOTED_BYTES + 4];
+};
+
+static bool is_digit(char c)
+{
+	return c >= '0' && c <= '9';
+}
+
+static bool at_end(const char *at)
+{
+	return !*at || *at == '#';
+}
+
+/* The next word, if one ends at @at; else NULL. */
+static const char *next_word(const char *at)
+{
+	const char *next = text_skip_blanks(at);
+
+	return next != at || at_end(at) ? next : NULL;
+}
+
+/* The word at @at, shortened and safe for a terminal. */
+static const char *quote(struct reader *reader, const char *at)
+{
+	char *to = reader->quoted;
+
+	for (int i = 0; i < QUOTED_BYTES && !next_word(at); i++, at++) {
+		if (*at > ' ' && *at <= '~')
+			*to++ = *at;
+		else
+			to += sprintf(to, "\\x%02x", (unsigned char)*at);
+	}
+	snprintf(to, 4, "%s", next_word(at) ? "" : "...");
+	return reader->quoted;
+}
+
+static __attribute__((cold)) void bad_number(struct reader *reader, const char *at,
+					     const char *what)
+{
+	const char *cause = "is not a whole number in decimal digits";
+
+	if (at_end(at)) {
+		text_fail(&reader->text, "the %s is missing", what);
+		return;
+	}
+	if (at[0] == '-' && is_digit(at[1]))
+		cause = "is negative";
+	else if (next_word(at + strspn(at, "0123456789")))
+		cause = "is above 2^64 - 1";
+	text_fail(&reader->text, "the %s '%s' %s", what, quote(reader, at), cause);
+}
+
+/* Returns the word after the number, or NULL with the error set. */
+static inline const char *read_number(struct reader *reader, const char *word, const char *what,
+				      uint64_t *number)
+{
+	const char *at = word;
+	uint64_t value = 0;
+
+	/* A number that overflows stops short, and so does not end its word. */
+	for (; is_digit(*at); at++) {
+		unsigned int digit = *at - '0';
+
+		if (value >= UINT64_MAX / 10 && (value > UINT64_MAX / 10 || digit > UINT64_MAX % 10))
+			break;
+		value = value * 10 + digit;
+	}
+	*number = value;
+	at = at == word ? NULL : next_word(at);
+	if (!at)
+		bad_number(reader, word, what);
+	return at;
+}
+
+static int expect_end(struct reader *reader, const char *at, const char *form)
+{
+	if (at_end(at))
+		return 0;
+	return text_fail(&reader->text, "'%s' is one word too many: the form is '%s'",
+			 quote(reader, at), form);
+}
+
+static int grow(struct reader *reader)
+{
+	size_t room = 2 * reader->room ?: 1024;
+	struct trace_op *ops;
+
+	if (reader->room == TRACE_MAX_OPS)
+		return text_fail(&reader->text, "the trace passes the limit of %d operations",
+				 TRACE_MAX_OPS);
+	if (room > TRACE_MAX_OPS)
+		room = TRACE_MAX_OPS;
+	ops = reallocarray(reader->trace.ops, room, sizeof(*ops));
+	if (!ops)
+		return text_fail(&reader->text, "out of memory");
+	reader->trace.ops = ops;
+	reader->room = room;
+	return 0;
+}
+
+static inline int append(struct reader *reader, enum trace_code code, uint32_t slot, uint64_t size)
+{
+	struct trace *trace = &reader->trace;
+
+	if (trace->count == reader->room && grow(reader))
+		return -1;
+	trace->ops[trace->count++] = (struct trace_op){
+		.code = code,
+		.slot = slot,
+		.size = size < TRACE_HUGE ? size : TRACE_HUGE,
+	};
+	return 0;
+}
+
+static int read_request(struct reader *reader, const char *at, bool resize)
+{
+	uint32_t slot;
+	uint64_t id;
+
+	at = read_number(reader, at, "id", &id);
+	if (!at)
+		return -1;
+	if (resize || !at_end(at) || !reader->have_size) {
+		at = read_number(reader, at, "size", &reader->size);
+		if (!at || expect_end(reader, at, resize ? "r ID SIZE" : "a ID SIZE"))
+			return -1;
+		reader->have_size = true;
+	}
+
+	slot = ids_find(&reader->ids, id);
+	if (slot && resize)
+		return append(reader, TRACE_RESIZE, slot, reader->size);
+	if (slot)
+		return text_fail(&reader->text, "id %" PRIu64 " is allocated while it is still live",
+				 id);
+	slot = ids_open(&reader->ids, id);
+	if (!slot)
+		return text_fail(&reader->text, "out of memory");
+	return append(reader, TRACE_ALLOC, slot, reader->size);
+}
+
+static int read_free(struct reader *reader, const char *at)
+{
+	uint32_t slot;
+	uint64_t id;
+
+	if (at[0] == '-' && at[1] == '1' && next_word(at + 2))
+		return expect_end(reader, next_word(at + 2), "f ID") ?:
+		       append(reader, TRACE_FREE, 0, 0);
+
+	at = read_number(reader, at, "id", &id);
+	if (!at || expect_end(reader, at, "f ID"))
+		return -1;
+	slot = ids_close(&reader->ids, id);
+	if (!slot)
+		return text_fail(&reader->text, "id %" PRIu64 " is freed while it is not live", id);
+	return append(reader, TRACE_FREE, slot, 0);
+}
+
+/* Header lines count things, often wrongly, or give a weight. */
+static bool is_lone_number(const char *at)
+{
+	at += *at == '-';
+	if (!is_digit(*at))
+		return false;
+	at = next_word(at + strspn(at, "0123456789."));
+	return at && at_end(at);
+}
+
+static int read_other(struct reader *reader, const char *at)
+{
+	if (at_end(at))
+		return 0;
+	if (!is_lone_number(at))
+		return text_fail(&reader->text,
+				 "'%s' is no operation: expected 'a ID SIZE', 'r ID SIZE' or 'f ID'",
+				 quote(reader, at));
+	if (reader->trace.count || ++reader->header_lines > MAX_HEADER_LINES)
+		return text_fail(&reader->text,
+				 "a number alone: at most %d such lines may stand at the top",
+				 MAX_HEADER_LINES);
+	return 0;
+}
+
+static int read_line(struct reader *reader, const char *line)
+{
+	const char *at = text_skip_blanks(line);
+	char letter = *at | ('a' - 'A');
+	const char *rest = NULL;
+
+	if (letter == 'a' || letter == 'r' || letter == 'f')
+		rest = next_word(at + 1);
+	if (!rest)
+		return read_other(reader, at);
+	return letter == 'f' ? read_free(reader, rest) : read_request(reader, rest, letter == 'r');
+}
+
+int trace_read(struct trace *trace, FILE *file, struct text_error *error,
+	       void (*progress)(uint64_t ops))
+{
+	struct reader reader = {};
+	const char *line;
+
+	text_open(&reader.text, file);
+	if (ids_init(&reader.ids))
+		text_fail(&reader.text, "out of memory");
+	while ((line = text_line(&reader.text)) && !read_line(&reader, line))
+		if (reader.text.line % PROGRESS_OPS == 0 && progress)
+			progress(reader.trace.count);
+
+	*error = reader.text.error;
+	*trace = reader.trace;
+	trace->slots = (size_t)reader.ids.slots + 1;
+	ids_release(&reader.ids);
+	text_close(&reader.text);
+	if (!error->cause[0])
+		return 0;
+	trace_release(trace);
+	return -1;
+}
+
+void trace_release(struct trace *trace)
+{
+	free(trace->ops);
+	*trace = (struct trace){};
+}
