@@ -1,0 +1,108 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A cache of small blocks in front of the heap: a stack for each length, linked
+ * through the payloads. To the heap they are taken, in the unmerged state.
+ *
+ * The caller serialises the calls on one cache. Only those that say so need the
+ * heap's lock as well.
+ */
+#ifndef FFH_CACHE_H
+#define FFH_CACHE_H
+
+#include "block.h"
+#include "heap.h"
+
+#define FFH_CACHE_MAX_BLOCK	(8192 + 64)	/* so that 8 KiB fits in every layout */
+#define FFH_CACHE_LENS		(FFH_CACHE_MAX_BLOCK / FFH_GRANULE + 1)
+
+struct ffh_cache {
+	long room;		/* granules, headers included */
+	unsigned long blocks;
+	long limit;
+	unsigned long sweep;	/* the next stack to spill */
+	u64 *top[FFH_CACHE_LENS];	/* headers */
+};
+
+void ffh_cache_init(struct ffh_cache *cache, u64 bytes);
+void *ffh_cache_alloc_ext(struct ffh_heap *heap, struct ffh_cache *cache, size_t size, u32 tag);
+int ffh_cache_free_ext(struct ffh_heap *heap, struct ffh_cache *cache, void *ptr);
+u64 ffh_cache_bytes(const struct ffh_heap *heap, const struct ffh_cache *cache);
+
+/* With the heap's lock. */
+void *ffh_cache_refill(struct ffh_heap *heap, struct ffh_cache *cache, size_t size, u32 tag);
+int ffh_cache_spill(struct ffh_heap *heap, struct ffh_cache *cache);
+
+enum ffh_cache_result {
+	FFH_CACHE_KEPT,
+	FFH_CACHE_CLAIMED,	/* and now for ffh_release() */
+	FFH_CACHE_REFUSED,	/* ffh_refuse() tells why */
+};
+
+static __always_inline void cache_push(struct ffh_cache *cache, u64 *header, unsigned long len,
+				       unsigned long header_len)
+{
+	word_store(header + header_len, (unsigned long)cache->top[len]);
+	cache->top[len] = header;
+	cache->room -= len;
+	cache->blocks++;
+}
+
+static __always_inline void cache_unlink(struct ffh_cache *cache, unsigned long len,
+					 unsigned long header_len)
+{
+	cache->top[len] = (u64 *)(unsigned long)word_load(cache->top[len] + header_len);
+	cache->room += len;
+	cache->blocks--;
+}
+
+/* The header of a live block of @len, or NULL. A damaged one is left for the heap to find. */
+static __always_inline u64 *cache_pop(struct ffh_cache *cache, unsigned long len,
+				      unsigned long header_len)
+{
+	u64 *header = cache->top[len], word;
+
+	if (unlikely(!header))
+		return NULL;
+	word = word_load(header);
+	if (unlikely((u32)word != (u32)make_word(len, FFPOOL_STATE_UNMERGED)))
+		return NULL;
+	cache_unlink(cache, len, header_len);
+	word_store(header, word - FFPOOL_STATE_UNMERGED + FFPOOL_STATE_USED);
+	return header;
+}
+
+static __always_inline enum ffh_cache_result
+cache_keep(struct ffh_cache *cache, const struct ffh_block *block, unsigned long header_len)
+{
+	if (unlikely(!block_claim(block, FFPOOL_STATE_UNMERGED)))
+		return FFH_CACHE_REFUSED;
+	if (unlikely(block->len >= FFH_CACHE_LENS || (long)block->len > cache->room))
+		return FFH_CACHE_CLAIMED;
+	cache_push(cache, block_header(block), block->len, header_len);
+	return FFH_CACHE_KEPT;
+}
+
+/* A cached block, or NULL: then it is the turn of ffh_cache_alloc_ext(). */
+static __always_inline void *ffh_cache_alloc(struct ffh_heap *heap, struct ffh_cache *cache,
+					     size_t size)
+{
+	u64 *header;
+
+	if (unlikely(size - 1 >= READ_ONCE(heap->fast_cached_size)))
+		return NULL;
+	header = cache_pop(cache, (size + heap->round) / FFH_GRANULE & heap->mask, 1);
+	return header ? header + 1 : NULL;
+}
+
+/* After FFH_CACHE_REFUSED it is the turn of ffh_cache_free_ext(). */
+static __always_inline enum ffh_cache_result ffh_cache_free(struct ffh_heap *heap,
+							    struct ffh_cache *cache, void *ptr)
+{
+	struct ffh_block block;
+
+	if (unlikely(!block_find_fast(&block, heap, ptr, FFPOOL_STATE_USED)))
+		return FFH_CACHE_REFUSED;
+	return cache_keep(cache, &block, 1);
+}
+
+#endif

@@ -1,0 +1,309 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <sys/mman.h>
+#include <sys/single_threaded.h>
+#include <unistd.h>
+
+#include "pool.h"
+
+#define CHUNK	4096
+
+/* As in glibc, a process with one thread takes no lock. No call here starts another. */
+static __always_inline bool lock(struct hostpool *pool)
+{
+	if (__libc_single_threaded)
+		return false;
+	pthread_mutex_lock(&pool->lock);
+	return true;
+}
+
+static __always_inline void unlock(struct hostpool *pool, bool locked)
+{
+	if (locked)
+		pthread_mutex_unlock(&pool->lock);
+}
+
+#define LOCKED(pool, call) ({			\
+	struct hostpool *_pool = (pool);	\
+	bool _locked = lock(_pool);		\
+	__auto_type _result = (call);		\
+						\
+	unlock(_pool, _locked);			\
+	_result;				\
+})
+
+static int check_config(struct hostpool_config *config, struct ffh_format *format,
+			const char **why)
+{
+	int err = ffh_format_init(format, config->layout, config->alignment, getpagesize(), why);
+
+	if (!err)
+		err = ffh_format_size(format, &config->size, why);
+	if (!err)
+		err = ffh_check_options(format, config->size, &config->max_size,
+					config->cache_bytes, why);
+	return err;
+}
+
+int hostpool_init(struct hostpool *pool, const struct hostpool_config *config, const char **why)
+{
+	struct ffh_format format;
+	struct ffh_index index;
+	u64 capacity, index_len, map_len;
+	int err;
+
+	pool->config = *config;
+	err = check_config(&pool->config, &format, why);
+	if (err)
+		return err;
+
+	/* Pages cost nothing until they are touched, so growth only moves the fencepost. */
+	capacity = max(pool->config.size, pool->config.max_size);
+	index_len = round_up((u64)ffh_index_bytes(capacity), getpagesize());
+	map_len = index_len + ffh_lead(&format, NULL) + capacity + format.header;
+	pool->map_len = map_len;
+	pool->map = mmap(NULL, pool->map_len, PROT_READ | PROT_WRITE,
+			 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	if (pool->map != MAP_FAILED && pool->map_len != map_len) {
+		munmap(pool->map, pool->map_len);
+		pool->map = MAP_FAILED;
+	}
+	if (pool->map == MAP_FAILED) {
+		*why = "there is not enough address space or memory";
+		return -ENOMEM;
+	}
+
+	ffh_index_init(&index, pool->map, capacity);
+	ffh_init(&pool->heap, &format, config->cache_bytes, (char *)pool->map + index_len,
+		 pool->config.size, &index);
+	pool->lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
+	return 0;
+}
+
+void hostpool_destroy(struct hostpool *pool)
+{
+	munmap(pool->map, pool->map_len);
+}
+
+static void touch(void *memory, size_t len)
+{
+	char *byte;
+
+	for (byte = memory; byte < (char *)memory + len; byte += CHUNK)
+		WRITE_ONCE(*byte, READ_ONCE(*byte));
+}
+
+void hostpool_touch(struct hostpool *pool, u64 bytes)
+{
+	struct ffh_index *index = &pool->heap.first.index;
+
+	bytes = min(bytes, index->capacity);
+	touch(hostpool_base(pool), bytes);
+	touch(index->starts, bytes / 64);
+	touch(index->level[0], bytes / 128);
+}
+
+void hostpool_cache_init(struct hostpool *pool, struct ffh_cache *cache)
+{
+	ffh_cache_init(cache, pool->config.cache_bytes);
+}
+
+void hostpool_cache_flush(struct hostpool *pool, struct ffh_cache *cache)
+{
+	while (LOCKED(pool, ffh_cache_spill(&pool->heap, cache)) == -EAGAIN)
+		;
+}
+
+/* Add the chunks that make the top hole large enough, as far as the maximum allows. */
+static bool grow_locked(struct hostpool *pool, size_t size, size_t align)
+{
+	struct ffh_heap *heap = &pool->heap;
+	u64 top = ffh_top_hole(&heap->first), need = ffh_sure_size(&heap->format, size, align);
+	u64 room = heap->first.index.capacity - heap->size, bytes;
+
+	if (need <= top || need - top > room || room < heap->format.min_block)
+		return false;
+	bytes = round_up(need - top, max((u32)CHUNK, heap->format.alignment));
+	if (pool->config.grow_ahead)
+		bytes = max(bytes, round_up(heap->size, CHUNK));
+	return !ffh_extend(heap, min(bytes, room));
+}
+
+static void *fail_locked(struct hostpool *pool, size_t size, size_t align)
+{
+	struct ffh_heap *heap = &pool->heap;
+
+	heap->failures++;
+	if (ffh_could_hold(heap, size, align) ||
+	    ffh_sure_size(&heap->format, size, align) <= pool->config.max_size)
+		return ERR_PTR(-ENOSPC);
+	return ERR_PTR(-E2BIG);
+}
+
+/* @ptr is what the heap just answered. Growth comes first while it spares the cache. */
+static noinline void *retry_locked(struct hostpool *pool, struct ffh_cache *cache, void *ptr,
+				   size_t size, size_t align, u32 tag)
+{
+	struct ffh_heap *heap = &pool->heap;
+
+	while (ptr == ERR_PTR(-EAGAIN) || ptr == ERR_PTR(-ENOSPC)) {
+		if (ptr == ERR_PTR(-ENOSPC) && !grow_locked(pool, size, align) &&
+		    !ffh_is_damaged(heap)) {
+			if (!cache || !cache->blocks)
+				return fail_locked(pool, size, align);
+			while (ffh_cache_spill(heap, cache) == -EAGAIN)
+				;
+		}
+		ptr = ffh_alloc_ext(heap, size, align, tag);
+	}
+	return ptr;
+}
+
+void *hostpool_alloc_ext(struct hostpool *pool, struct ffh_cache *cache, size_t size,
+			 size_t align, u32 tag)
+{
+	struct ffh_heap *heap = &pool->heap;
+	bool cached = cache && !align, locked;
+	void *ptr = cached ? ffh_cache_alloc_ext(heap, cache, size, tag) : NULL;
+
+	if (ptr)
+		return ptr;
+	locked = lock(pool);
+	ptr = cached ? ffh_cache_refill(heap, cache, size, tag) :
+		       ffh_alloc_ext(heap, size, align, tag);
+	if (IS_ERR(ptr))
+		ptr = retry_locked(pool, cache, ptr, size, align, tag);
+	unlock(pool, locked);
+	return ptr;
+}
+
+static noinline void *alloc_exact(struct hostpool *pool, size_t size)
+{
+	bool locked = lock(pool);
+	void *ptr = ffh_alloc(&pool->heap, size);
+
+	if (IS_ERR(ptr))
+		ptr = retry_locked(pool, NULL, ptr, size, 0, 0);
+	unlock(pool, locked);
+	return ptr;
+}
+
+void *hostpool_alloc(struct hostpool *pool, struct ffh_cache *cache, size_t size)
+{
+	if (!cache)
+		return alloc_exact(pool, size);
+	return ffh_cache_alloc(&pool->heap, cache, size) ?:
+	       hostpool_alloc_ext(pool, cache, size, 0, 0);
+}
+
+static noinline int finish_free(struct hostpool *pool, struct ffh_cache *cache, void *ptr,
+				enum ffh_cache_result result)
+{
+	struct ffh_heap *heap = &pool->heap;
+
+	if (!ptr)
+		return 0;
+	if (!heap->claims)
+		return LOCKED(pool, ffh_free(heap, ptr));
+
+	if (result == FFH_CACHE_REFUSED && cache)
+		result = ffh_cache_free_ext(heap, cache, ptr);
+	else if (!cache && ffh_claim(heap, ptr))
+		result = FFH_CACHE_CLAIMED;
+	if (result == FFH_CACHE_KEPT)
+		return 0;
+	return LOCKED(pool, result == FFH_CACHE_CLAIMED ? ffh_release(heap, ptr) :
+							  ffh_refuse(heap, ptr));
+}
+
+int hostpool_free(struct hostpool *pool, struct ffh_cache *cache, void *ptr)
+{
+	enum ffh_cache_result result = FFH_CACHE_REFUSED;
+
+	if (cache) {
+		result = ffh_cache_free(&pool->heap, cache, ptr);
+		if (likely(result == FFH_CACHE_KEPT))
+			return 0;
+	} else if (ptr && __libc_single_threaded && !pool->heap.claims) {
+		return ffh_free(&pool->heap, ptr);
+	}
+	return finish_free(pool, cache, ptr, result);
+}
+
+static int resize_locked(struct ffh_heap *heap, struct ffh_resize *resize)
+{
+	int err;
+
+	do {
+		err = ffh_resize(heap, resize);
+	} while (err == -EAGAIN);
+	heap->failures += err == -ENOSPC;
+	return err;
+}
+
+void *hostpool_resize(struct hostpool *pool, struct ffh_cache *cache, void *ptr, size_t size,
+		      size_t align, bool in_place)
+{
+	struct ffh_resize resize = { .ptr = ptr, .size = size, .align = align,
+				     .may_move = !in_place };
+	void *moved;
+	int err;
+
+	if (!ptr)
+		return hostpool_alloc_ext(pool, cache, size, align, 0);
+	err = LOCKED(pool, resize_locked(&pool->heap, &resize));
+	if (err != FFH_MUST_MOVE)
+		return err ? ERR_PTR(err) : ptr;
+
+	moved = align || resize.tag ? hostpool_alloc_ext(pool, cache, size, align, resize.tag) :
+				      hostpool_alloc(pool, cache, size);
+	if (!IS_ERR(moved))
+		memcpy(moved, ptr, min(size, resize.old_usable));
+	LOCKED(pool, ffh_end_move(&pool->heap, ptr, !IS_ERR(moved)));
+	return moved;
+}
+
+void hostpool_stats(struct hostpool *pool, struct ffh_cache *cache, struct ffpool_stats *stats)
+{
+	struct ffh_heap *heap = &pool->heap;
+	bool locked = lock(pool);
+
+	ffh_stats(heap, stats);
+	stats->largest = ffh_largest(&heap->first);
+	stats->index_bytes = sizeof(*heap) + ffh_index_bytes(heap->size);
+	unlock(pool, locked);
+	if (cache)
+		stats->cached = ffh_stats_unmerge(stats, cache->blocks, ffh_cache_bytes(heap, cache));
+}
+
+void hostpool_reset_peak(struct hostpool *pool)
+{
+	bool locked = lock(pool);
+
+	ffh_reset_peak(&pool->heap);
+	unlock(pool, locked);
+}
+
+int hostpool_walk(struct hostpool *pool, u64 *cursor, struct ffpool_block *blocks, int count)
+{
+	struct ffh_walk walk = { .cursor = *cursor, .blocks = blocks, .room = count };
+	int err;
+
+	do {
+		err = LOCKED(pool, ffh_walk(&pool->heap, &walk));
+	} while (err == -EAGAIN);
+	*cursor = walk.cursor;
+	return walk.count ?: err;
+}
+
+int hostpool_check(struct hostpool *pool, struct ffpool_damage *damage)
+{
+	struct ffh_check check = {};
+	int err;
+
+	do {
+		err = LOCKED(pool, ffh_check(&pool->heap, &check));
+	} while (err == -EAGAIN);
+	if (damage)
+		*damage = check.damage;
+	return err;
+}
