@@ -6,7 +6,14 @@ B ?= build$(VARIANT:%=/%)
 VARIANT_asan := -fsanitize=address,undefined -fno-sanitize-recover=all \
 		-fno-omit-frame-pointer
 VARIANT_tsan := -fsanitize=thread
-VARIANT_m32 := -m32
+
+# Other architectures build against Debian's packages, unpacked in the cache.
+ifeq ($(VARIANT),m32)
+VARIANT_m32 := -m32 --sysroot=$(shell tools/vm/sysroot i386)
+else ifeq ($(VARIANT),aarch64)
+VARIANT_aarch64 := --sysroot=$(shell tools/vm/sysroot arm64)
+CC := $(wildcard $(shell tools/vm/kernel arm64)/root/usr/bin/aarch64-linux-gnu-gcc-[0-9]*)
+endif
 
 CFLAGS ?= -O2 -g
 override CPPFLAGS += -Iinclude -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
