@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * A pool behind the device or in this process, with one behaviour: that of
- * libffpool, zeroing and errors included. Threads may share a backend, unless
- * it is local and has a cache.
+ * libffpool, zeroing and errors included.
  */
 #ifndef CLI_BACKEND_H
 #define CLI_BACKEND_H
@@ -13,6 +12,9 @@
 #include "lib/libffpool.h"
 
 #define DEFAULT_POOL_SIZE	(64 << 20)
+
+/* A local pool needs address space for all of itself. */
+#define LARGEST_POOL		(SIZE_MAX > UINT32_MAX ? FFPOOL_MAX_SIZE : 1ULL << 30)
 
 struct pool_options {
 	bool local;
@@ -76,6 +78,8 @@ struct backend_calls {
 	/* Faults in the pool's first @bytes. Returns how many are known to be present. */
 	uint64_t (*touch)(struct backend *backend, uint64_t bytes);
 	int (*run)(struct backend *backend, struct backend_run *run);
+	/* A handle on the same pool and blocks for another thread. Close it first. */
+	struct backend *(*share)(struct backend *backend);
 	void (*close)(struct backend *backend);
 };
 
@@ -87,6 +91,9 @@ struct ffpool_stats backend_stats(struct backend *backend);
 void backend_each_block(struct backend *backend,
 			void (*visit)(const struct ffpool_block *block, void *context),
 			void *context);
+
+/* The pool that @config gives here or in the kernel. A bad one is a usage_error(). */
+struct ffpool_info describe_pool(const struct ffpool_create *config);
 
 /* A sentence, valid until the next call. */
 const char *damage_text(const struct ffpool_damage *damage);

@@ -110,6 +110,11 @@ void input_trace(struct trace *trace, const char *path);
 FILE *output_open(const char *path);
 void output_commit(FILE *file);
 
+bool output_is_stdout(const char *path);
+
+/* Whether @path is the regular file that is read as @input, under any name. */
+bool output_overwrites(const char *path, const char *input);
+
 /* json.c */
 
 struct json_object;

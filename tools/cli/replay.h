@@ -17,12 +17,13 @@ struct replay {
 	uint64_t requests;
 	uint64_t failed;
 	uint64_t refused;		/* the part of @failed that asked for 0 in boundary */
+	uint64_t first_failed;		/* the operation's number, from 1 */
 	uint64_t peak_live;		/* bytes requested */
 	uint64_t peak_extent;
 	uint64_t index_bytes;
 };
 
-/* Runs @trace and leaves its last blocks in the pool. Dies on any error. */
+/* player.c: runs @trace and leaves its last blocks in the pool. Dies on any error. */
 void replay_run(struct replay *replay, struct backend *backend, const struct trace *trace,
 		bool verify);
 void replay_release(struct replay *replay);
@@ -33,14 +34,15 @@ void replay_verified(struct replay *replay, struct backend *backend);
 /* svg.c: address against time. Errors show in ferror(). */
 void svg_draw(FILE *file, const struct replay *replay, const char *title);
 
-/* What a trace asks of any pool with these headers, whatever the placement. */
+/* What a trace asks of a pool, whatever the placement. Both count whole blocks. */
 struct demand {
 	uint64_t peak;		/* Robson's M */
 	uint64_t largest;	/* Robson's n */
 };
 
-/* bound.c */
-struct demand trace_demand(const struct trace *trace, const struct ffpool_info *pool);
+/* bound.c. Requests for a block above @limit are left out. */
+struct demand trace_demand(const struct trace *trace, const struct ffpool_info *pool,
+			   uint64_t limit);
 uint64_t robson_bound(struct demand demand);
 
 #endif

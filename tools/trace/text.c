@@ -83,6 +83,18 @@ static const char *read_failure(const struct text *text)
 	return "the UTF-16 text is damaged or cut short: save the file as UTF-8";
 }
 
+static size_t read_chunk(struct text *text, char *chunk)
+{
+	size_t got = 0;
+	int byte = 0;
+
+	if (!text->line_by_line)
+		return fread(chunk, 1, CHUNK, text->stream);
+	while (got < CHUNK && byte != '\n' && (byte = getc_unlocked(text->stream)) != EOF)
+		chunk[got++] = byte;
+	return got;
+}
+
 /* Appends a chunk to the unfinished line. */
 static void refill(struct text *text)
 {
@@ -91,10 +103,10 @@ static void refill(struct text *text)
 	size_t got;
 
 	text->next = memmove(text->buffer, text->next, kept);
-	got = fread(fresh, 1, CHUNK, text->stream);
+	got = read_chunk(text, fresh);
 	if (ferror(text->stream))
 		text->stop = read_failure(text);
-	text->at_eof = got < CHUNK;
+	text->at_eof = feof(text->stream);
 	text->end = unify_ends(text, fresh, fresh + got);
 	nul = memchr(fresh, 0, text->end - fresh);
 	if (nul) {

@@ -21,6 +21,7 @@ struct text_error {
 struct text {
 	uint64_t line;		/* the number of the last line returned */
 	struct text_error error;
+	bool line_by_line;	/* set it to wait for no more input than one line */
 
 	/* The rest is private. */
 	FILE *stream, *xz, *utf16;

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The options that choose a pool, and what is the same for every backend. */
+#include "cli/backend.h"
+
+#define WALK_BLOCKS	512
+
+const char pool_options_help[] =
+	"The pool is the module's, unless one of these asks for a private one:\n"
+	"      --local          use the same heap in this process; needs no module\n"
+	"      --size BYTES     its size, headers included, as in 4096 or 64K (64M)\n"
+	"      --layout NAME    compact (the default), boundary, list or lazy\n"
+	"      --align BYTES    of every payload: a power of two up to a page (8)\n"
+	"      --grow[=MAX]     start at --size and grow up to MAX (16G)\n"
+	"      --cache[=BYTES]  cache small blocks (1M): faster, but not exact first fit\n"
+	"Another device node:\n"
+	"      --device PATH    in place of " FFPOOL_DEVICE "\n";
+
+static uint64_t optional_size(const char *option, uint64_t otherwise)
+{
+	uint64_t bytes = optarg ? size_option(option, optarg) : otherwise;
+
+	if (!bytes)
+		usage_error("%s: the size must be above 0", option);
+	return bytes;
+}
+
+void pool_option(struct pool_options *options, int option)
+{
+	struct ffpool_create *create = &options->create;
+	uint64_t alignment;
+
+	switch (option) {
+	case OPTION_DEVICE:
+		options->device = optarg;
+		return;
+	case OPTION_LOCAL:
+		options->local = true;
+		break;
+	case OPTION_LAYOUT:
+		create->layout = ffpool_layout_by_name(optarg);
+		if (create->layout >= FFPOOL_LAYOUTS)
+			usage_error("--layout: '%s' is not compact, boundary, list or lazy", optarg);
+		break;
+	case OPTION_SIZE:
+		create->size = size_option("--size", optarg);
+		options->have_size = true;
+		break;
+	case OPTION_ALIGN:
+		alignment = optional_size("--align", 0);
+		create->alignment = alignment < UINT32_MAX ? alignment : UINT32_MAX;
+		break;
+	case OPTION_GROW:
+		create->max_size = optional_size("--grow", LARGEST_POOL);
+		break;
+	case OPTION_CACHE:
+		create->cache_bytes = optional_size("--cache", FFPOOL_CACHE_DEFAULT);
+		break;
+	}
+	options->private = true;
+}
+
+struct backend *backend_open(const struct pool_options *options)
+{
+	struct ffpool_create create = options->create;
+
+	if (options->local && options->device)
+		usage_error("--local and --device exclude each other");
+	if (!options->private)
+		return device_open(options->device, NULL);
+	if (!options->have_size)
+		create.size = create.max_size && create.max_size < DEFAULT_POOL_SIZE ?
+			      create.max_size : DEFAULT_POOL_SIZE;
+	return options->local ? local_open(&create) : device_open(options->device, &create);
+}
+
+struct ffpool_stats backend_stats(struct backend *backend)
+{
+	struct ffpool_stats stats;
+	int err = backend->call->stats(backend, &stats);
+
+	if (err)
+		die("cannot read the statistics: %s", ffpool_strerror(err));
+	return stats;
+}
+
+void backend_each_block(struct backend *backend,
+			void (*visit)(const struct ffpool_block *block, void *context),
+			void *context)
+{
+	struct ffpool_block blocks[WALK_BLOCKS];
+	uint64_t cursor = 0;
+	int count;
+
+	do {
+		count = backend->call->walk(backend, &cursor, blocks, WALK_BLOCKS);
+		if (count < 0)
+			die("cannot list the blocks: %s%s", ffpool_strerror(count),
+			    count == -EUCLEAN ? "; 'ffpool check' says where" : "");
+		for (int i = 0; i < count; i++)
+			visit(&blocks[i], context);
+	} while (count == WALK_BLOCKS);
+}
+
+const char *damage_text(const struct ffpool_damage *damage)
+{
+	static const char *const causes[] = {
+		[FFPOOL_DAMAGE_NONE] = "nothing is wrong",
+		[FFPOOL_DAMAGE_HEADER] = "a header disagrees with the index",
+		[FFPOOL_DAMAGE_GUARD] = "a header's guard was overwritten",
+		[FFPOOL_DAMAGE_FENCE] = "a fencepost was overwritten",
+		[FFPOOL_DAMAGE_INDEX] = "the index disagrees with itself",
+		[FFPOOL_DAMAGE_COUNTS] = "the statistics disagree with the blocks",
+	};
+	static char text[160];
+	int length = snprintf(text, sizeof(text), "%s at offset %llu",
+			      damage->kind <= FFPOOL_DAMAGE_COUNTS ? causes[damage->kind] : "damage",
+			      damage->offset);
+
+	if (damage->overflowed)
+		snprintf(text + length, sizeof(text) - length,
+			 "; the block at %llu most likely ran over its end", damage->overflowed);
+	return text;
+}

@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Sizes and numbers, from and to text. */
+#include <ctype.h>
+#include <errno.h>
+#include <string.h>
+
+#include "cli/cli.h"
+
+static const char prefixes[] = "KMGTPE";
+
+const char *parse_size(const char *text, uint64_t *bytes)
+{
+	const char *prefix;
+	int shift = 0;
+	char *unit;
+
+	errno = 0;
+	*bytes = strtoull(text, &unit, 10);
+	prefix = *unit ? strchr(prefixes, toupper((unsigned char)*unit)) : NULL;
+	if (prefix) {
+		shift = 10 * (prefix - prefixes + 1);
+		unit++;
+		unit += !strcasecmp(unit, "iB");
+	}
+	if (!isdigit((unsigned char)*text) || (*unit && strcasecmp(unit, "B")))
+		return "is not a size: write a whole number, perhaps with K, M or G, as in 64K";
+	if (errno || *bytes > UINT64_MAX >> shift)
+		return "is above 2^64 - 1 bytes";
+	*bytes <<= shift;
+	return NULL;
+}
+
+uint64_t size_option(const char *option, const char *text)
+{
+	uint64_t bytes;
+	const char *wrong = parse_size(text, &bytes);
+
+	if (wrong)
+		usage_error("%s: '%s' %s", option, text, wrong);
+	return bytes;
+}
+
+uint64_t number_option(const char *option, const char *text, uint64_t min, uint64_t max)
+{
+	uint64_t number;
+	char *end;
+
+	errno = 0;
+	number = strtoull(text, &end, 10);
+	if (!isdigit((unsigned char)*text) || *end || errno || number < min || number > max)
+		usage_error("%s: '%s' is not a whole number from %" PRIu64 " to %" PRIu64, option,
+			    text, min, max);
+	return number;
+}
+
+struct human human(uint64_t bytes)
+{
+	const char *prefix = prefixes;
+	double value = bytes / 1024.0;
+	struct human result;
+
+	for (; value >= 1023.95; value /= 1024)
+		prefix++;
+	if (bytes < 1024)
+		snprintf(result.text, sizeof(result.text), "%u B", (unsigned int)bytes);
+	else
+		snprintf(result.text, sizeof(result.text), "%.1f %ciB", value, *prefix);
+	return result;
+}
