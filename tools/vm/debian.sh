@@ -16,7 +16,7 @@ private_apt() {
 		-o Dir::Etc::preferences=/dev/null -o Dir::Etc::preferencesparts=/dev/null \
 		-o APT::Architecture="$apt_arch" -o APT::Architectures="$apt_arch" \
 		-o APT::Sandbox::User="$(id -un)" -o Acquire::Languages=none \
-		-o APT::Install-Recommends=false -qq "${@:2}"
+		-o APT::Default-Release="$apt_backports" -o APT::Install-Recommends=false -qq "${@:2}"
 }
 
 # mirror SUFFIX: where the machine's apt gets this release's main or -security suite.
@@ -38,6 +38,8 @@ use_archive() {
 	local deb='deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]'
 
 	apt_arch=$2
+	apt_backports=
+	[[ $1 == "$release" ]] || apt_backports=$1
 	apt_state=${tmp:?}/apt-$1-$2
 	[[ ! -d $apt_state ]] || return 0
 
@@ -48,7 +50,7 @@ use_archive() {
 	touch "$apt_state/status"
 	{
 		echo "$deb $main $release main"
-		[[ $1 == "$release" ]] || echo "$deb $main $1 main"
+		[[ -z $apt_backports ]] || echo "$deb $main $apt_backports main"
 		[[ -z $security ]] || echo "$deb $security $release-security main"
 	} >"$apt_state/sources.list"
 	private_apt apt-get update --error-on=any
