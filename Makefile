@@ -32,8 +32,7 @@ tools: ## the tools alone, with no kernel headers; the program is build/ffpool
 	+@$(LOCKED_MAKE) build-TOOLS
 
 module: ## build/ffpool.ko for KDIR (default: the running kernel)
-	+@tools/vm/build-module '$(KDIR)' $(B)/kdir $(MODULE_FLAGS)
-	@cp $(B)/kdir/*.ko $(B)/
+	@MODULE_FLAGS='$(MODULE_FLAGS)' tools/vm/build-module '$(KDIR)' $(B)/kdir $(B)
 
 demo: ## set up, boot a VM, load the module and show it at work
 	@tools/vm/demo

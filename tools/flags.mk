@@ -22,7 +22,7 @@ override CFLAGS += -std=gnu11 -Wall -Wextra -Wno-unused-parameter -Wshadow \
 		   -Wmissing-prototypes $(VARIANT_$(VARIANT)) $(if $(WERROR),-Werror)
 override LDFLAGS += $(VARIANT_$(VARIANT))
 
-MODULE_FLAGS = $(if $(WERROR),W=1 KCFLAGS=-Werror) \
+MODULE_FLAGS += $(if $(WERROR),W=1 KCFLAGS=-Werror) \
 	       $(if $(SPARSE),C=2 CF=-Wsparse-error)
 
 # Command lines stay out of the way unless V=1.
