@@ -1,0 +1,248 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The GNU C library's malloc family, as its manual pages specify it. */
+#include <errno.h>
+#include <malloc.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "arena.h"
+#include "env.h"
+
+#define PUBLIC		__attribute__((visibility("default")))
+#define ALIAS(name, of)	extern PUBLIC __typeof__(of) name __THROW __attribute__((alias(#of)))
+
+/* C23; not every C library declares them yet. */
+void free_sized(void *ptr, size_t size);
+void free_aligned_sized(void *ptr, size_t align, size_t size);
+
+/* M_PERTURB's value, or 0. */
+static int perturb;
+
+/* The library is initialised before libc (-z initfirst), so getenv() is blind. */
+static void __attribute__((constructor)) start(int argc, char **argv, char **envp)
+{
+	bool cached = false;
+
+	for (; envp && *envp; envp++)
+		cached |= !strcmp(*envp, MALLOC_CACHE_ENV "=1");
+	arena_start(cached);
+}
+
+static void *fail(int error)
+{
+	errno = error;
+	return NULL;
+}
+
+static void *perturbed(void *ptr, size_t size)
+{
+	return perturb && ptr ? memset(ptr, ~perturb, size) : ptr;
+}
+
+static bool is_power_of_two(size_t n)
+{
+	return n && !(n & (n - 1));
+}
+
+PUBLIC void *malloc(size_t size)
+{
+	return perturbed(arena_alloc(size), size);
+}
+
+PUBLIC void free(void *ptr)
+{
+	if (!ptr)
+		return;
+	if (perturb)
+		memset(ptr, perturb, arena_usable(ptr));
+	arena_free(ptr);
+}
+
+PUBLIC void free_sized(void *ptr, size_t size)
+{
+	free(ptr);
+}
+
+PUBLIC void free_aligned_sized(void *ptr, size_t align, size_t size)
+{
+	free(ptr);
+}
+
+PUBLIC void *calloc(size_t count, size_t size)
+{
+	size_t total;
+
+	if (__builtin_mul_overflow(count, size, &total))
+		return fail(ENOMEM);
+	return arena_alloc_zeroed(total);
+}
+
+PUBLIC void *realloc(void *ptr, size_t size)
+{
+	if (!ptr)
+		return malloc(size);
+	if (!size) {
+		free(ptr);
+		return NULL;
+	}
+	return arena_resize(ptr, size);
+}
+
+PUBLIC void *reallocarray(void *ptr, size_t count, size_t size)
+{
+	size_t total;
+
+	if (__builtin_mul_overflow(count, size, &total))
+		return fail(ENOMEM);
+	return realloc(ptr, total);
+}
+
+/* Like glibc's, it rounds any alignment up to a power of two. */
+PUBLIC void *memalign(size_t align, size_t size)
+{
+	size_t power = ARENA_ALIGNMENT;
+
+	while (power && power < align)
+		power <<= 1;
+	if (!power)
+		return fail(EINVAL);
+	return perturbed(arena_alloc_aligned(size, power), size);
+}
+
+PUBLIC void *aligned_alloc(size_t align, size_t size)
+{
+	return is_power_of_two(align) ? memalign(align, size) : fail(EINVAL);
+}
+
+PUBLIC int posix_memalign(void **result, size_t align, size_t size)
+{
+	int saved_errno = errno;
+	void *ptr;
+
+	if (!is_power_of_two(align) || align < sizeof(void *))
+		return EINVAL;
+	ptr = memalign(align, size);
+	errno = saved_errno;
+	if (!ptr)
+		return ENOMEM;
+	*result = ptr;
+	return 0;
+}
+
+PUBLIC void *valloc(size_t size)
+{
+	return memalign(getpagesize(), size);
+}
+
+PUBLIC void *pvalloc(size_t size)
+{
+	size_t mask = getpagesize() - 1;
+
+	if (size > SIZE_MAX - mask)
+		return fail(ENOMEM);
+	return valloc((size + mask) & ~mask);
+}
+
+PUBLIC size_t malloc_usable_size(void *ptr)
+{
+	return ptr ? arena_usable(ptr) : 0;
+}
+
+/* @pad keeps room at the top of a heap that shrinks; this one keeps its addresses. */
+PUBLIC int malloc_trim(size_t pad)
+{
+	return arena_trim();
+}
+
+/* The other parameters tune parts that this allocator does not have. */
+PUBLIC int mallopt(int param, int value)
+{
+	if (param == M_PERTURB) {
+		perturb = value;
+	} else if (param == M_MMAP_THRESHOLD) {
+		if (value < 0)
+			return 0;
+		arena_set_release_size(value);
+	} else if (param == M_MMAP_MAX && !value) {
+		arena_set_release_size(SIZE_MAX);
+	}
+	return 1;
+}
+
+/* As in glibc, headers count as used, and caches stand for the fast bins. */
+PUBLIC struct mallinfo2 mallinfo2(void)
+{
+	struct ffpool_stats stats;
+
+	arena_stats(&stats);
+	return (struct mallinfo2) {
+		.arena = stats.size,
+		.ordblks = stats.holes,
+		.smblks = stats.unmerged,
+		.fsmblks = stats.cached,
+		.uordblks = stats.size - stats.free,
+		.fordblks = stats.free,
+	};
+}
+
+PUBLIC struct mallinfo mallinfo(void)
+{
+	struct mallinfo2 info = mallinfo2();
+
+	return (struct mallinfo) {
+		.arena = info.arena,
+		.ordblks = info.ordblks,
+		.smblks = info.smblks,
+		.fsmblks = info.fsmblks,
+		.uordblks = info.uordblks,
+		.fordblks = info.fordblks,
+	};
+}
+
+PUBLIC void malloc_stats(void)
+{
+	struct ffpool_stats stats;
+
+	arena_stats(&stats);
+	fprintf(stderr,
+		"ffpool:\n"
+		"system bytes     = %10llu\n"
+		"in use bytes     = %10llu\n"
+		"peak bytes       = %10llu\n"
+		"blocks           = %10llu\n"
+		"holes            = %10llu\n",
+		stats.size, stats.size - stats.free, stats.peak, stats.blocks, stats.holes);
+}
+
+PUBLIC int malloc_info(int options, FILE *stream)
+{
+	struct mallinfo2 info = mallinfo2();
+
+	if (options) {
+		errno = EINVAL;
+		return -1;
+	}
+	return fprintf(stream,
+		       "<malloc version=\"1\">\n"
+		       "<total type=\"fast\" count=\"%zu\" size=\"%zu\"/>\n"
+		       "<total type=\"rest\" count=\"%zu\" size=\"%zu\"/>\n"
+		       "<system type=\"current\" size=\"%zu\"/>\n"
+		       "</malloc>\n",
+		       info.smblks, info.fsmblks, info.ordblks, info.fordblks - info.fsmblks,
+		       info.arena) < 0 ? -1 : 0;
+}
+
+/* glibc's other names for the same calls: blocks from either must mix. */
+#pragma GCC diagnostic ignored "-Wpragmas"
+#pragma GCC diagnostic ignored "-Wmissing-attributes"
+ALIAS(cfree, free);
+ALIAS(__libc_free, free);
+ALIAS(__libc_malloc, malloc);
+ALIAS(__libc_calloc, calloc);
+ALIAS(__libc_realloc, realloc);
+ALIAS(__libc_memalign, memalign);
+ALIAS(__libc_valloc, valloc);
+ALIAS(__libc_pvalloc, pvalloc);

@@ -1,0 +1,111 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-only
+# ffpool run and the malloc library.
+# shellcheck disable=SC2016,SC2317
+. tools/tests/tap.sh
+
+helpers=$BUILD/tests/malloc
+subject=$helpers/subject
+
+# The plain tool, because a sanitizer's runtime insists on being loaded first.
+PATH=$BUILD:$PATH
+
+# same_output MODE COMMAND...
+same_output() {
+	mode=$1
+	shift
+	"$@" >"$tmp/without" && [ -s "$tmp/without" ] &&
+		ffpool run ${mode:+"$mode"} -- "$@" >"$tmp/with" 2>"$tmp/errors" &&
+		cmp "$tmp/without" "$tmp/with" && equal "" "$(cat "$tmp/errors")"
+}
+
+# aborts_with TEXT COMMAND...
+aborts_with() {
+	(shift && exec "$@") 2>"$tmp/errors"
+	equal 134 $? && grep -- "$1" "$tmp/errors"
+}
+
+# exits STATUS COMMAND...
+exits() {
+	(shift && exec "$@")
+	equal "$1" $?
+}
+
+# runs_on_ffpool COMMAND...: COMMAND ends with `run`.
+runs_on_ffpool() {
+	"$@" "$subject" statistics 2>&1 | grep -x ffpool:
+}
+
+# install_into PREFIX
+install_into() {
+	mkdir -p "$1/bin" "$1/lib/ffpool" &&
+		cp "$BUILD/ffpool" "$1/bin" && cp "$BUILD/libffpool-malloc.so" "$1/lib/ffpool"
+}
+
+# fills_most_of OPTION: under a ulimit of 256 MiB.
+fills_most_of() {
+	ulimit "$1" 262144 && megabytes=$(ffpool run "$subject" exhausts) &&
+		echo "$megabytes MiB" && [ "$megabytes" -ge 160 ] && [ "$megabytes" -lt 256 ]
+}
+
+cat module/*/*.c tools/*/*.c >"$tmp/text"
+git init -q "$tmp/repo" && cp -r module "$tmp/repo" && git -C "$tmp/repo" add .
+# shellcheck disable=SC3045
+ulimit -c 0
+
+for mode in '' --cache; do
+	as="(${mode:-exact})"
+	check "the malloc family keeps its contract $as" ffpool run $mode "$helpers/contract"
+	check "gcc gives the same output $as" same_output "$mode" \
+		gcc -O2 -S -o - -D_GNU_SOURCE tools/trace/ftrace.c
+	check "git gives the same output $as" same_output "$mode" \
+		git -C "$tmp/repo" diff --cached --stat --patch -C
+	check "perl gives the same output $as" same_output "$mode" perl -ne \
+		'$at{$_} .= " $." for split; END { print "$_$at{$_}\n" for sort keys %at }' "$tmp/text"
+	check "sort gives the same output $as" same_output "$mode" sort --parallel=2 "$tmp/text"
+	check "a threaded xz gives the same output $as" same_output "$mode" \
+		xz -c -T4 --block-size=32KiB "$tmp/text"
+	check "fork is safe among threads, streams and other handlers $as" \
+		ffpool run $mode "$subject" forks-among-threads
+	for act in double-free inner-free foreign-free stale-realloc; do
+		check "$act ends the program with a message $as" \
+			aborts_with "${act#*-}(0x.*not a live block" ffpool run $mode "$subject" $act
+	done
+	check "an overflow is told from a bad pointer $as" \
+		aborts_with 'a write past the block' ffpool run $mode "$subject" overflow
+done
+
+rounds=2
+[ -z "$FFPOOL_LONG" ] || rounds=200
+for mode in exact cached; do
+	# ThreadSanitizer's address layout does not allow for every kernel's randomisation.
+	check "ThreadSanitizer finds no race ($mode)" setarch -R "$helpers/races" $mode $rounds
+done
+
+check "placement is exact by default" prints lowest ffpool run "$subject" placement
+check "--cache hands out the newest free block" prints newest \
+	ffpool run --cache "$subject" placement
+check "an inner run does not inherit --cache" prints lowest \
+	ffpool run --cache ffpool run "$subject" placement
+check "a limit on address space leaves most of it to malloc" fills_most_of -v
+check "a limit on data leaves most of it to malloc" fills_most_of -d
+
+check "the exit status passes through" exits 7 ffpool run sh -c 'exit 7'
+check "a fatal signal passes through" exits 143 ffpool run sh -c 'kill $$'
+check "a missing command gives 127" exits 127 ffpool run "$tmp/missing"
+check "no command is a usage error" fails_with 'command to run is missing' ffpool run --
+check "an existing LD_PRELOAD is kept, behind" prints "$BUILD/libffpool-malloc.so:libm.so.6" \
+	env LD_PRELOAD=libm.so.6 ffpool run printenv LD_PRELOAD
+check "a static program is refused" fails_with 'statically linked' \
+	env PATH="$helpers:$PATH" ffpool run subject-static statistics
+echo "#!$helpers/subject-static" >"$tmp/script" && chmod +x "$tmp/script"
+check "so is a script for one" fails_with 'statically linked' ffpool run "$tmp/script"
+
+install_into "$tmp/plain" && install_into "$tmp/a b" && install_into "$tmp/a:b"
+ln -s plain/bin/ffpool "$tmp/link"
+check "an installed tool finds its library, also through a link" runs_on_ffpool "$tmp/link" run
+check "a prefix may hold a space" runs_on_ffpool "$tmp/a b/bin/ffpool" run env
+check "a prefix with a colon gets a message" fails_with "no ':'" "$tmp/a:b/bin/ffpool" run true
+rm "$tmp/plain/lib/ffpool/libffpool-malloc.so"
+check "a missing library gets a message" fails_with 'install ffpool again' "$tmp/link" run true
+tap_done
