@@ -18,17 +18,17 @@ static const struct event_type {
 	enum ftrace_kind kind;
 	bool of_ffpool;
 } event_types[] = {
-	{ "kmalloc", FTRACE_ALLOC },
-	{ "kmalloc_node", FTRACE_ALLOC },		/* before Linux 6.1 */
-	{ "kmem_cache_alloc", FTRACE_ALLOC },
-	{ "kmem_cache_alloc_node", FTRACE_ALLOC },	/* likewise */
-	{ "kfree", FTRACE_FREE },
-	{ "kmem_cache_free", FTRACE_FREE },
+	{ "kmalloc", FTRACE_ALLOC, false },
+	{ "kmalloc_node", FTRACE_ALLOC, false },		/* before Linux 6.1 */
+	{ "kmem_cache_alloc", FTRACE_ALLOC, false },
+	{ "kmem_cache_alloc_node", FTRACE_ALLOC, false },	/* likewise */
+	{ "kfree", FTRACE_FREE, false },
+	{ "kmem_cache_free", FTRACE_FREE, false },
 	{ "ffpool_alloc", FTRACE_ALLOC, true },
 	{ "ffpool_resize", FTRACE_RESIZE, true },
 	{ "ffpool_free", FTRACE_FREE, true },
 	{ "ffpool_fail", FTRACE_FAIL, true },
-	{ }
+	{ NULL }
 };
 
 static bool starts_with(const char *text, const char *prefix)
