@@ -1,0 +1,20 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# The benchmarks. tools/bench/run builds what a suite needs, and runs it.
+
+BENCH_OBJS := $(call objects,tools/bench/common.c tools/bench/workload.c)
+BENCH_HOST_OBJS := $(call objects,$(wildcard tools/bench/host/*.c))
+
+$(B)/obj/tools/bench/%.o: override CPPFLAGS += -Itools -Itools/lib -Imodule
+
+# jemalloc's thread-local data is too large for dlopen(), so the peers are
+# loaded at the start: after libc, whose malloc stays the program's.
+$(B)/bench-host: private LDLIBS += -llzma -lm -Wl,--no-as-needed -lc -lmimalloc -ljemalloc
+$(B)/bench-host: $(BENCH_HOST_OBJS) $(BENCH_OBJS) $(call objects,tools/model/model.c) \
+		 $(B)/libheap.a $(B)/libtrace.a
+	$(LINK)
+
+.PHONY: bench-suites
+
+BENCHMARKS += bench-suites
+bench-suites:
+	@tools/bench/run $(SUITE)
