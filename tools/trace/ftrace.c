@@ -9,9 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "ftrace.h"
-
-#define BLANKS " \t\r\n"
+#include "trace/ftrace.h"
+#include "trace/text.h"
 
 static const struct event_type {
 	const char *name;
@@ -41,9 +40,11 @@ static char *find_field(char *fields, const char *key)
 {
 	char *at;
 
-	for (at = fields; (at = strcasestr(at, key)); at++)
-		if (at == fields || isspace((unsigned char)at[-1]))
+	for (at = fields; *at; at += *at == ' ') {
+		if (starts_with(at, key))
 			return at + strlen(key);
+		at = strchrnul(at, ' ');
+	}
 	return NULL;
 }
 
@@ -55,7 +56,7 @@ static bool parse_number(const char *text, int base, uint64_t *value)
 		return false;
 	errno = 0;
 	*value = strtoull(text, &end, starts_with(text, "0x") ? 16 : base);
-	return !errno && end != text && (!*end || isspace((unsigned char)*end));
+	return !errno && end != text && (!*end || *end == ' ');
 }
 
 /* "function+0x1c/0x40 [module]"; trace-cmd puts "(function+0x1c)" before the fields. */
@@ -65,14 +66,14 @@ static void parse_caller(char *text, struct ftrace_event *event)
 
 	if (!text)
 		return;
-	module = text + strcspn(text, BLANKS);
-	module += strspn(module, BLANKS);
+	module = text + strcspn(text, " ");
+	module += strspn(module, " ");
 	if (*module == '[') {
 		event->module = ++module;
-		module[strcspn(module, "]" BLANKS)] = '\0';
+		module[strcspn(module, "] ")] = '\0';
 	}
 	/* ".isra.0" and the like are the compiler's, not part of the name. */
-	text[strcspn(text, "+.)" BLANKS)] = '\0';
+	text[strcspn(text, "+.) ")] = '\0';
 	event->caller = text;
 }
 
@@ -82,7 +83,7 @@ static const char *parse_kmem(char *fields, struct ftrace_event *event)
 
 	if (!ptr)
 		return "the event has no ptr=";
-	ptr += strspn(ptr, BLANKS);	/* "(null)" is padded */
+	ptr += strspn(ptr, " ");	/* "(null)" is padded */
 	if (starts_with(ptr, "(____ptrval") || starts_with(ptr, "(ptrval"))
 		return "the kernel hid this pointer: write 0 to tracefs's options/hash-ptr and read the trace again";
 	if (!starts_with(ptr, "(null)") && !starts_with(ptr, "(nil)") &&
@@ -101,8 +102,7 @@ static const char *parse_kmem(char *fields, struct ftrace_event *event)
 static const char *parse_ffpool(char *fields, struct ftrace_event *event)
 {
 	char *pool = find_field(fields, "pool=");
-	char *offset = pool ? find_field(pool, "offset=") : NULL;
-	char *pool_end;
+	char *offset = pool ? find_field(strchrnul(pool, ' '), "offset=") : NULL;
 
 	if (!pool)
 		return "the event has no pool=";
@@ -116,10 +116,7 @@ static const char *parse_ffpool(char *fields, struct ftrace_event *event)
 	parse_caller(find_field(offset, "caller="), event);
 
 	/* A pool's name may hold blanks. */
-	pool_end = offset - strlen("offset=");
-	while (pool_end > pool && isspace((unsigned char)pool_end[-1]))
-		pool_end--;
-	*pool_end = '\0';
+	*(offset - strlen(" offset=")) = '\0';
 	event->pool = pool;
 	return NULL;
 }
@@ -173,17 +170,37 @@ static bool parse_loss(const char *line, uint64_t *lost)
 	return true;
 }
 
+/* Each run of blanks, of whatever kind, becomes one space; those at the start go. */
+static void squeeze_blanks(char *line)
+{
+	const char *from = text_skip_odd_blanks(line);
+
+	while (*from) {
+		const char *next;
+
+		/* The later bytes of a UTF-8 character are no blanks. */
+		do {
+			*line++ = *from++;
+		} while (from[-1] & 0x80 && (*from & 0xc0) == 0x80);
+		next = text_skip_blanks(from);
+		if (next != from)
+			*line++ = ' ';
+		from = next;
+	}
+	*line = '\0';
+}
+
 const char *ftrace_parse(char *line, struct ftrace_event *event)
 {
-	char *word = line + strspn(line, BLANKS);
+	char *word = line;
 
 	*event = (struct ftrace_event) { .caller = "", .module = "" };
-	line = word;
+	squeeze_blanks(line);
 	while (*word && *line != '#') {
-		size_t len = strcspn(word, BLANKS);
+		size_t len = strcspn(word, " ");
 		const struct event_type *type = type_of(word, len);
 
-		word += len + strspn(word + len, BLANKS);
+		word += len + strspn(word + len, " ");
 		if (type) {
 			event->kind = type->kind;
 			return type->of_ffpool ? parse_ffpool(word, event) : parse_kmem(word, event);
