@@ -64,12 +64,27 @@ bool ffh_block_find(struct ffh_block *block, struct ffh_heap *heap, const void *
 	return false;
 }
 
+static noinline size_t usable_if(struct ffh_heap *heap, const void *ptr, u64 status)
+{
+	struct ffh_block block;
+
+	return ffh_block_find(&block, heap, ptr, status) ? block_usable(&block) : 0;
+}
+
 /* The length of a live block's payload, or 0. */
 size_t ffh_usable(struct ffh_heap *heap, const void *ptr)
 {
 	struct ffh_block block;
 
-	return ffh_block_find(&block, heap, ptr, FFPOOL_STATE_USED) ? block_usable(&block) : 0;
+	if (block_find_fast(&block, heap, ptr, FFPOOL_STATE_USED))
+		return block_usable(&block);
+	return usable_if(heap, ptr, FFPOOL_STATE_USED);
+}
+
+/* Likewise of a claimed block. */
+size_t ffh_claimed_size(struct ffh_heap *heap, const void *ptr)
+{
+	return usable_if(heap, ptr, FFPOOL_STATE_UNMERGED);
 }
 
 /*

@@ -4,7 +4,7 @@
 #include "internal.h"
 
 #define SPILL_BATCH	8	/* blocks */
-#define SWEEP_BATCH	128	/* empty stacks */
+#define SWEEP_BATCH	(FFH_CACHE_LENS / FFH_CACHE_SWEEPS + 1)	/* empty stacks */
 
 void ffh_cache_init(struct ffh_cache *cache, u64 bytes)
 {

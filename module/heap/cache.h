@@ -14,6 +14,7 @@
 
 #define FFH_CACHE_MAX_BLOCK	(8192 + 64)	/* so that 8 KiB fits in every layout */
 #define FFH_CACHE_LENS		(FFH_CACHE_MAX_BLOCK / FFH_GRANULE + 1)
+#define FFH_CACHE_SWEEPS	8	/* spills that it takes to pass every empty stack */
 
 struct ffh_cache {
 	long room;		/* granules, headers included */

@@ -43,6 +43,7 @@ struct ffh_region *ffh_region_of(struct ffh_heap *heap, const void *ptr);
 struct ffh_region *ffh_region_at(struct ffh_heap *heap, u64 offset);
 u64 ffh_offset(struct ffh_heap *heap, const void *ptr);
 size_t ffh_usable(struct ffh_heap *heap, const void *ptr);
+size_t ffh_claimed_size(struct ffh_heap *heap, const void *ptr);
 size_t ffh_salvageable(struct ffh_heap *heap, const void *ptr);
 size_t ffh_claim(struct ffh_heap *heap, void *ptr);
 
@@ -76,6 +77,11 @@ void *ffh_alloc_ext(struct ffh_heap *heap, size_t size, size_t align, u32 tag);
 int ffh_free(struct ffh_heap *heap, void *ptr);
 int ffh_release(struct ffh_heap *heap, void *ptr);
 int ffh_refuse(struct ffh_heap *heap, const void *ptr);
+
+static inline int ffh_claim_and_release(struct ffh_heap *heap, void *ptr)
+{
+	return ffh_claim(heap, ptr) ? ffh_release(heap, ptr) : ffh_refuse(heap, ptr);
+}
 
 /* resize.c */
 struct ffh_resize {

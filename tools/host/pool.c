@@ -204,11 +204,11 @@ static noinline int finish_free(struct hostpool *pool, struct ffh_cache *cache, 
 		return 0;
 	if (!heap->claims)
 		return LOCKED(pool, ffh_free(heap, ptr));
+	if (!cache)
+		return LOCKED(pool, ffh_claim_and_release(heap, ptr));
 
-	if (result == FFH_CACHE_REFUSED && cache)
+	if (result == FFH_CACHE_REFUSED)
 		result = ffh_cache_free_ext(heap, cache, ptr);
-	else if (!cache && ffh_claim(heap, ptr))
-		result = FFH_CACHE_CLAIMED;
 	if (result == FFH_CACHE_KEPT)
 		return 0;
 	return LOCKED(pool, result == FFH_CACHE_CLAIMED ? ffh_release(heap, ptr) :
@@ -292,7 +292,7 @@ int hostpool_walk(struct hostpool *pool, u64 *cursor, struct ffpool_block *block
 		err = LOCKED(pool, ffh_walk(&pool->heap, &walk));
 	} while (err == -EAGAIN);
 	*cursor = walk.cursor;
-	return walk.count ?: err;
+	return err ?: walk.count;
 }
 
 int hostpool_check(struct hostpool *pool, struct ffpool_damage *damage)
