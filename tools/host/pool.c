@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <sys/mman.h>
+/* The calls of a pool in a process, and their lock. */
 #include <sys/single_threaded.h>
-#include <unistd.h>
 
-#include "pool.h"
-
-#define CHUNK	4096
+#include "backing.h"
 
 /* As in glibc, a process with one thread takes no lock. No call here starts another. */
 static __always_inline bool lock(struct hostpool *pool)
@@ -31,77 +28,6 @@ static __always_inline void unlock(struct hostpool *pool, bool locked)
 	_result;				\
 })
 
-static int check_config(struct hostpool_config *config, struct ffh_format *format,
-			const char **why)
-{
-	int err = ffh_format_init(format, config->layout, config->alignment, getpagesize(), why);
-
-	if (!err)
-		err = ffh_format_size(format, &config->size, why);
-	if (!err)
-		err = ffh_check_options(format, config->size, &config->max_size,
-					config->cache_bytes, why);
-	return err;
-}
-
-int hostpool_init(struct hostpool *pool, const struct hostpool_config *config, const char **why)
-{
-	struct ffh_format format;
-	struct ffh_index index;
-	u64 capacity, index_len, map_len;
-	int err;
-
-	pool->config = *config;
-	err = check_config(&pool->config, &format, why);
-	if (err)
-		return err;
-
-	/* Pages cost nothing until they are touched, so growth only moves the fencepost. */
-	capacity = max(pool->config.size, pool->config.max_size);
-	index_len = round_up((u64)ffh_index_bytes(capacity), getpagesize());
-	map_len = index_len + ffh_lead(&format, NULL) + capacity + format.header;
-	pool->map_len = map_len;
-	pool->map = mmap(NULL, pool->map_len, PROT_READ | PROT_WRITE,
-			 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-	if (pool->map != MAP_FAILED && pool->map_len != map_len) {
-		munmap(pool->map, pool->map_len);
-		pool->map = MAP_FAILED;
-	}
-	if (pool->map == MAP_FAILED) {
-		*why = "there is not enough address space or memory";
-		return -ENOMEM;
-	}
-
-	ffh_index_init(&index, pool->map, capacity);
-	ffh_init(&pool->heap, &format, config->cache_bytes, (char *)pool->map + index_len,
-		 pool->config.size, &index);
-	pool->lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
-	return 0;
-}
-
-void hostpool_destroy(struct hostpool *pool)
-{
-	munmap(pool->map, pool->map_len);
-}
-
-static void touch(void *memory, size_t len)
-{
-	char *byte;
-
-	for (byte = memory; byte < (char *)memory + len; byte += CHUNK)
-		WRITE_ONCE(*byte, READ_ONCE(*byte));
-}
-
-void hostpool_touch(struct hostpool *pool, u64 bytes)
-{
-	struct ffh_index *index = &pool->heap.first.index;
-
-	bytes = min(bytes, index->capacity);
-	touch(hostpool_base(pool), bytes);
-	touch(index->starts, bytes / 64);
-	touch(index->level[0], bytes / 128);
-}
-
 void hostpool_cache_init(struct hostpool *pool, struct ffh_cache *cache)
 {
 	ffh_cache_init(cache, pool->config.cache_bytes);
@@ -111,21 +37,6 @@ void hostpool_cache_flush(struct hostpool *pool, struct ffh_cache *cache)
 {
 	while (LOCKED(pool, ffh_cache_spill(&pool->heap, cache)) == -EAGAIN)
 		;
-}
-
-/* Add the chunks that make the top hole large enough, as far as the maximum allows. */
-static bool grow_locked(struct hostpool *pool, size_t size, size_t align)
-{
-	struct ffh_heap *heap = &pool->heap;
-	u64 top = ffh_top_hole(&heap->first), need = ffh_sure_size(&heap->format, size, align);
-	u64 room = heap->first.index.capacity - heap->size, bytes;
-
-	if (need <= top || need - top > room || room < heap->format.min_block)
-		return false;
-	bytes = round_up(need - top, max((u32)CHUNK, heap->format.alignment));
-	if (pool->config.grow_ahead)
-		bytes = max(bytes, round_up(heap->size, CHUNK));
-	return !ffh_extend(heap, min(bytes, room));
 }
 
 static void *fail_locked(struct hostpool *pool, size_t size, size_t align)
@@ -146,7 +57,7 @@ static noinline void *retry_locked(struct hostpool *pool, struct ffh_cache *cach
 	struct ffh_heap *heap = &pool->heap;
 
 	while (ptr == ERR_PTR(-EAGAIN) || ptr == ERR_PTR(-ENOSPC)) {
-		if (ptr == ERR_PTR(-ENOSPC) && !grow_locked(pool, size, align) &&
+		if (ptr == ERR_PTR(-ENOSPC) && !hostpool_grow_locked(pool, size, align) &&
 		    !ffh_is_damaged(heap)) {
 			if (!cache || !cache->blocks)
 				return fail_locked(pool, size, align);

@@ -30,6 +30,8 @@ struct hostpool {
 	struct hostpool_config config;
 	void *map;
 	size_t map_len;
+	void *memory;		/* the heap's part of the mapping */
+	u64 opened;		/* the heap size that the accessible pages allow */
 };
 
 /* Returns 0, or -EINVAL, -E2BIG or -ENOMEM with the cause in @why. */
