@@ -19,7 +19,7 @@ static struct local *to_local(struct backend *backend)
 
 static size_t clamp_size(uint64_t size)
 {
-	return min(size, (uint64_t)SIZE_MAX);
+	return size < SIZE_MAX ? size : SIZE_MAX;
 }
 
 /* The payload of a live block, or NULL. */

@@ -14,7 +14,7 @@
 #define DEFAULT_POOL_SIZE	(64 << 20)
 
 /* A local pool needs address space for all of itself. */
-#define LARGEST_POOL		(SIZE_MAX > UINT32_MAX ? FFPOOL_MAX_SIZE : 1ULL << 30)
+#define LARGEST_POOL		(sizeof(void *) > 4 ? FFPOOL_MAX_SIZE : 1ULL << 30)
 
 struct pool_options {
 	bool local;
@@ -34,14 +34,16 @@ enum {
 	OPTION_CACHE
 };
 
-#define POOL_OPTIONS							\
+/* Rows for a table of struct option. */
+#define ROWS(...)	__VA_ARGS__
+#define POOL_OPTIONS ROWS(						\
 	{ "local", no_argument, NULL, OPTION_LOCAL },			\
 	{ "device", required_argument, NULL, OPTION_DEVICE },		\
 	{ "layout", required_argument, NULL, OPTION_LAYOUT },		\
 	{ "size", required_argument, NULL, OPTION_SIZE },		\
 	{ "align", required_argument, NULL, OPTION_ALIGN },		\
 	{ "grow", optional_argument, NULL, OPTION_GROW },		\
-	{ "cache", optional_argument, NULL, OPTION_CACHE }
+	{ "cache", optional_argument, NULL, OPTION_CACHE })
 
 extern const char pool_options_help[];
 

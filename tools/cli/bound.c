@@ -11,6 +11,11 @@ struct held {
 	uint64_t most;
 };
 
+static uint64_t larger(uint64_t a, uint64_t b)
+{
+	return a > b ? a : b;
+}
+
 struct demand trace_demand(const struct trace *trace, const struct ffpool_info *pool,
 			   uint64_t limit)
 {
@@ -21,25 +26,18 @@ struct demand trace_demand(const struct trace *trace, const struct ffpool_info *
 	for (size_t i = 0; i < trace->count; i++) {
 		struct trace_op op = trace->ops[i];
 		struct held *held = &slots[op.slot];
-		uint64_t need = block_bytes(pool, op.size);
+		/* 0 for a free. A branch on the code would be mispredicted. */
+		uint64_t keep = -(uint64_t)(op.code != TRACE_FREE);
+		uint64_t need = block_bytes(pool, op.size) & keep;
+		uint64_t most = larger(held->most, need) & keep;
 
-		if (op.code == TRACE_FREE) {
-			live -= held->most;
-			*held = (struct held){};
-			continue;
-		}
 		if (need > limit)
 			continue;
 		/* In some order, every resize that grows has to move: both copies count. */
-		if (need > held->now && live + need > demand.peak)
-			demand.peak = live + need;
-		if (need > demand.largest)
-			demand.largest = need;
-		if (need > held->most) {
-			live += need - held->most;
-			held->most = need;
-		}
-		held->now = need;
+		demand.peak = larger(demand.peak, live + (need > held->now ? need : 0));
+		demand.largest = larger(demand.largest, need);
+		live += most - held->most;
+		*held = (struct held){ need, most };
 	}
 	free(slots);
 	return demand;

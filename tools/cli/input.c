@@ -35,6 +35,8 @@ void input_trace(struct trace *trace, const char *path)
 	if (trace_read(trace, file, &error, show_progress))
 		die_at_line(input_name(path), &error);
 	progress_end();
+	if (!trace->count)
+		say("%s has no operations", input_name(path));
 	if (file != stdin)
 		fclose(file);
 }

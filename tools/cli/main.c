@@ -5,15 +5,11 @@
 
 #include "cli/backend.h"
 
-#pragma weak stress_command
-
 static const struct command *const commands[] = {
 	&info_command, &stats_command, &check_command, &map_command, &shell_command,
 	&replay_command, &size_command, &record_command, &import_command, &stress_command,
-	&run_command,
+	&run_command, NULL
 };
-
-#define COMMANDS	(sizeof(commands) / sizeof(commands[0]))
 
 static const struct command *current_command;
 
@@ -23,8 +19,7 @@ static void print_overview(FILE *file)
 	      "Explore, test and size first-fit memory pools: those of the ffpool kernel\n"
 	      "module, or with --local the same heap inside this process.\n"
 	      "\nCommands:\n", file);
-	for (size_t i = 0; i < COMMANDS; i++)
-		if (commands[i]) /* weak */
+	for (size_t i = 0; commands[i]; i++)
 		fprintf(file, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
 	fputs("\nOptions:\n"
 	      "  -h, --help     show this help, or after a command its own\n"
@@ -103,8 +98,7 @@ const char *only_operand(int argc, char **argv, const char *name)
 
 static const struct command *find_command(const char *name)
 {
-	for (size_t i = 0; i < COMMANDS; i++)
-		if (commands[i]) /* weak */
+	for (size_t i = 0; commands[i]; i++)
 		if (!strcmp(name, commands[i]->name))
 			return commands[i];
 	if (name[0] == '-')

@@ -47,7 +47,8 @@ static void count_requests(struct replay *replay)
 		struct trace_op op = trace->ops[i];
 
 		requests += op.code != TRACE_FREE;
-		if (!replay->offsets[i] && op.code != TRACE_FREE) {
+		/* One rare branch: a test of the code alone would be mispredicted. */
+		if (!(replay->offsets[i] | (op.code == TRACE_FREE))) {
 			count_failure(replay, i, op.size);
 			continue;
 		}

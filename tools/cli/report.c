@@ -78,7 +78,7 @@ int report_info(struct backend *backend, bool as_json)
 	put_text(json, "pool", "pool", info->name);
 	put_flag(json, "private", "private", info->flags & FFPOOL_INFO_PRIVATE);
 	put_number(json, "pool_bytes", "size", backend_stats(backend).size);
-	put_number(json, "max_bytes", "grows to", info->max_size);
+	put_number(json, "max_bytes", "largest size", info->max_size ?: info->size);
 	put_text(json, "layout", "layout", ffpool_layout_name(info->layout));
 	put_number(json, "alignment", "alignment", info->alignment);
 	put_number(json, "header_bytes", "header", info->header);

@@ -189,6 +189,15 @@ static int place(struct shell *shell, struct name *name, const char *size_word, 
 	return 0;
 }
 
+/* Other bytes might be no valid JSON. */
+static bool is_name(const char *text)
+{
+	for (const char *at = text; *at; at++)
+		if (!isgraph((unsigned char)*at))
+			return false;
+	return *text != '@';
+}
+
 static int step_alloc(struct shell *shell)
 {
 	const char *first = take_word(shell), *text = first;
@@ -202,8 +211,8 @@ static int step_alloc(struct shell *shell)
 		while (name_find(&shell->names, made_up));
 		text = made_up;
 	}
-	if (*text == '@')
-		return fail(shell, "a name cannot begin with @");
+	if (!is_name(text))
+		return fail(shell, "a name is printable ASCII and does not begin with @");
 	name = name_find(&shell->names, text) ?: name_add(&shell->names, text);
 	if (name->block)
 		return fail(shell, "%.40s is still live", text);

@@ -13,7 +13,7 @@
 
 struct decoder {
 	FILE *source;
-	/* Decodes some of the input. Returns 0 or an errno. */
+	/* Decodes some of the input. Returns 0 or a negative errno. */
 	int (*step)(struct decoder *decoder, char **out, size_t *room);
 	lzma_stream xz;
 	iconv_t utf16;
@@ -39,8 +39,8 @@ static int xz_step(struct decoder *decoder, char **out, size_t *room)
 	*room = xz->avail_out;
 	decoder->done = ret == LZMA_STREAM_END;
 	if (ret == LZMA_MEM_ERROR || ret == LZMA_MEMLIMIT_ERROR)
-		return ENOMEM;
-	return ret == LZMA_OK || decoder->done ? 0 : EBADMSG;
+		return -ENOMEM;
+	return ret == LZMA_OK || decoder->done ? 0 : -EBADMSG;
 }
 
 static int utf16_step(struct decoder *decoder, char **out, size_t *room)
@@ -51,7 +51,7 @@ static int utf16_step(struct decoder *decoder, char **out, size_t *room)
 		decoder->done = at_end;
 		return 0;
 	}
-	return errno == E2BIG || (errno == EINVAL && !at_end) ? 0 : EBADMSG;
+	return errno == E2BIG || (errno == EINVAL && !at_end) ? 0 : -EBADMSG;
 }
 
 /* stdio asks for a whole buffer, so there is room for any one character. */
@@ -70,8 +70,9 @@ static ssize_t decoder_read(void *cookie, char *buffer, size_t size)
 			if (ferror(decoder->source))
 				return -1;
 		}
-		errno = decoder->step(decoder, &out, &size);
-		if (errno)
+		/* The text before a fault goes out first; the fault then comes again. */
+		errno = -decoder->step(decoder, &out, &size);
+		if (errno && out == buffer)
 			return -1;
 	}
 	return out - buffer;

@@ -76,7 +76,7 @@ static int grow_table(struct ids *ids)
 }
 
 /* Later entries move back over the gap, so that no tombstones pile up. */
-static uint32_t unhash(struct ids *ids, uint64_t id)
+static __attribute__((noinline)) uint32_t unhash(struct ids *ids, uint64_t id)
 {
 	size_t gap = probe(ids, id) - ids->table;
 	uint32_t slot = ids->table[gap].slot;
@@ -97,10 +97,8 @@ static uint32_t unhash(struct ids *ids, uint64_t id)
 }
 
 /* The stack has room for every slot, so closing cannot fail. */
-static uint32_t take_slot(struct ids *ids)
+static __attribute__((noinline)) uint32_t new_slot(struct ids *ids)
 {
-	if (ids->spares)
-		return ids->spare[--ids->spares];
 	if (ids->slots == ids->spare_room) {
 		size_t room = 2 * ids->spare_room ?: FIRST_ROOM;
 		uint32_t *spare = reallocarray(ids->spare, room, sizeof(*spare));
@@ -129,7 +127,7 @@ static __attribute__((noinline)) uint32_t hash(struct ids *ids, uint64_t id, uin
 
 uint32_t ids_open(struct ids *ids, uint64_t id)
 {
-	uint32_t slot = take_slot(ids);
+	uint32_t slot = ids->spares ? ids->spare[--ids->spares] : new_slot(ids);
 
 	if (id >= DIRECT_IDS)
 		return hash(ids, id, slot);

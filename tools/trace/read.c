@@ -10,6 +10,7 @@
 #define MAX_HEADER_LINES	4
 #define PROGRESS_OPS		(1 << 20)
 #define QUOTED_BYTES		24
+#define SAFE_DIGITS		19
 
 _Static_assert(TRACE_MAX_OPS < 1 << 27, "every slot fits its field");
 
@@ -74,8 +75,8 @@ static __attribute__((cold)) void bad_number(struct reader *reader, const char *
 }
 
 /* Returns the word after the number, or NULL with the error set. */
-static inline const char *read_number(struct reader *reader, const char *word, const char *what,
-				      uint64_t *number)
+static const char *read_number(struct reader *reader, const char *word, const char *what,
+			       uint64_t *number)
 {
 	const char *at = word;
 	uint64_t value = 0;
@@ -135,22 +136,12 @@ static inline int append(struct reader *reader, enum trace_code code, uint32_t s
 	return 0;
 }
 
-static int read_request(struct reader *reader, const char *at, bool resize)
+/* The size is the reader's last one. */
+static inline int add_request(struct reader *reader, uint64_t id, bool resize)
 {
-	uint32_t slot;
-	uint64_t id;
+	uint32_t slot = ids_find(&reader->ids, id);
 
-	at = read_number(reader, at, "id", &id);
-	if (!at)
-		return -1;
-	if (resize || !at_end(at) || !reader->have_size) {
-		at = read_number(reader, at, "size", &reader->size);
-		if (!at || expect_end(reader, at, resize ? "r ID SIZE" : "a ID SIZE"))
-			return -1;
-		reader->have_size = true;
-	}
-
-	slot = ids_find(&reader->ids, id);
+	reader->have_size = true;
 	if (slot && resize)
 		return append(reader, TRACE_RESIZE, slot, reader->size);
 	if (slot)
@@ -162,9 +153,32 @@ static int read_request(struct reader *reader, const char *at, bool resize)
 	return append(reader, TRACE_ALLOC, slot, reader->size);
 }
 
+static inline int add_free(struct reader *reader, uint64_t id)
+{
+	uint32_t slot = ids_close(&reader->ids, id);
+
+	if (!slot)
+		return text_fail(&reader->text, "id %" PRIu64 " is freed while it is not live", id);
+	return append(reader, TRACE_FREE, slot, 0);
+}
+
+static int read_request(struct reader *reader, const char *at, bool resize)
+{
+	uint64_t id;
+
+	at = read_number(reader, at, "id", &id);
+	if (!at)
+		return -1;
+	if (resize || !at_end(at) || !reader->have_size) {
+		at = read_number(reader, at, "size", &reader->size);
+		if (!at || expect_end(reader, at, resize ? "r ID SIZE" : "a ID SIZE"))
+			return -1;
+	}
+	return add_request(reader, id, resize);
+}
+
 static int read_free(struct reader *reader, const char *at)
 {
-	uint32_t slot;
 	uint64_t id;
 
 	if (at[0] == '-' && at[1] == '1' && next_word(at + 2))
@@ -174,10 +188,7 @@ static int read_free(struct reader *reader, const char *at)
 	at = read_number(reader, at, "id", &id);
 	if (!at || expect_end(reader, at, "f ID"))
 		return -1;
-	slot = ids_close(&reader->ids, id);
-	if (!slot)
-		return text_fail(&reader->text, "id %" PRIu64 " is freed while it is not live", id);
-	return append(reader, TRACE_FREE, slot, 0);
+	return add_free(reader, id);
 }
 
 /* Header lines count things, often wrongly, or give a weight. */
@@ -218,18 +229,63 @@ static int read_line(struct reader *reader, const char *line)
 	return letter == 'f' ? read_free(reader, rest) : read_request(reader, rest, letter == 'r');
 }
 
+/* A space and digits that cannot overflow. Returns their end, or NULL. */
+static inline const char *plain_number(const char *space, uint64_t *number)
+{
+	const char *at = space + 1;
+	uint64_t value = 0;
+
+	if (*space != ' ' || !is_digit(*at))
+		return NULL;
+	do
+		value = value * 10 + (*at++ - '0');
+	while (is_digit(*at));
+	*number = value;
+	return at - space - 1 <= SAFE_DIGITS ? at : NULL;
+}
+
+/*
+ * Lines as programs write them are read in one pass over the buffer, with half
+ * the instructions. The first line of any other form is left for read_line().
+ */
+static int read_plain_lines(struct reader *reader)
+{
+	for (;;) {
+		const char *line = text_peek(&reader->text), *at = NULL;
+		uint64_t id, size = reader->size;
+		char letter = *line;
+
+		if (letter == 'a' || letter == 'f' || letter == 'r')
+			at = plain_number(line + 1, &id);
+		if (at && letter != 'f')
+			at = plain_number(at, &size);
+		if (!at || *at != '\n')
+			return 0;
+		text_take(&reader->text, at + 1 - line);
+		reader->size = size;
+		if (letter == 'f' ? add_free(reader, id) : add_request(reader, id, letter == 'r'))
+			return -1;
+	}
+}
+
 int trace_read(struct trace *trace, FILE *file, struct text_error *error,
 	       void (*progress)(uint64_t ops))
 {
 	struct reader reader = {};
+	size_t reported = 0;
 	const char *line;
 
 	text_open(&reader.text, file);
 	if (ids_init(&reader.ids))
 		text_fail(&reader.text, "out of memory");
-	while ((line = text_line(&reader.text)) && !read_line(&reader, line))
-		if (reader.text.line % PROGRESS_OPS == 0 && progress)
-			progress(reader.trace.count);
+	while ((line = text_line(&reader.text))) {
+		if (read_line(&reader, line) || read_plain_lines(&reader))
+			break;
+		if (progress && reader.trace.count - reported >= PROGRESS_OPS) {
+			reported = reader.trace.count;
+			progress(reported);
+		}
+	}
 
 	*error = reader.text.error;
 	*trace = reader.trace;

@@ -41,7 +41,7 @@ void text_open(struct text *text, FILE *file)
 		if (!text->stream)
 			text_fail(text, "cannot convert from UTF-16 here: save the file as UTF-8");
 	}
-	text->buffer = malloc(TEXT_MAX_LINE + CHUNK + 1);
+	text->buffer = malloc(TEXT_MAX_LINE + CHUNK + 2);
 	text->next = text->buffer;
 	text->end = text->buffer;
 	if (!text->error.cause[0] && (!text->stream || !text->buffer))
@@ -108,6 +108,7 @@ static void refill(struct text *text)
 		text->stop = read_failure(text);
 	text->at_eof = feof(text->stream);
 	text->end = unify_ends(text, fresh, fresh + got);
+	*text->end = 0;
 	nul = memchr(fresh, 0, text->end - fresh);
 	if (nul) {
 		text->end = nul;
@@ -127,7 +128,11 @@ static __attribute__((noinline)) char *complete_line(struct text *text)
 			text->line++;
 			text_fail(text, "%s", text->stop);
 		} else if (text->at_eof) {
-			return text->next < text->end ? text->end++ : NULL;
+			if (text->next == text->end)
+				return NULL;
+			/* The last line lacks its end. */
+			end = text->end++;
+			*text->end = 0;
 		} else {
 			refill(text);
 			end = memchr(text->next, '\n', text->end - text->next);

@@ -40,6 +40,22 @@ void text_close(struct text *text);
  */
 char *text_line(struct text *text);
 
+/*
+ * A shortcut, after text_line() has given a line: the buffered text, with LF at
+ * the ends of lines and NUL at its own end, which may cut a line short.
+ */
+static inline const char *text_peek(const struct text *text)
+{
+	return text->next;
+}
+
+/* Takes one line of @length bytes, its LF included, from what text_peek() gave. */
+static inline void text_take(struct text *text, size_t length)
+{
+	text->next += length;
+	text->line++;
+}
+
 /* Sets text->error, at the current line. Returns -1. */
 int text_fail(struct text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
 

@@ -1,0 +1,87 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=sh disable=SC2154
+# What must be the same through the device and with --local. Source helpers.sh first.
+
+for args in tools/tests/cases/*.args; do
+	name=${args%.args}
+	# shellcheck disable=SC2046
+	set -- on_pool replay $(cat "$args") "$name.rep"
+	if [ -f "$name.out" ]; then
+		check "case ${name##*/}" prints "$(cat "$name.out")" "$@"
+	else
+		check "case ${name##*/}" fails_with "$name.rep:$(cat "$name.bad-line"):" "$@"
+	fi
+done
+
+misfits='a 0 5000;r 0 100;r 0 5000;a 1 5000;f 1;a 1 10;f 0'
+check 'an id whose request failed is resized and freed as NULL' \
+	prints "$(printf '%s\n' - 8 - - 120)" given "$misfits" replay --size 4K --offsets
+check '--verify places as a batch does' \
+	prints "$(printf '%s\n' - 8 - - 120)" given "$misfits" replay --size 4K --offsets --verify
+check 'the summary counts failures' \
+	says '3 of 5 requests failed, first at operation 1' given "$misfits" replay --size 4K
+check 'peaks leave out what did not fit' \
+	says '"ops": 7, "requests": 5, "failed": 3, "peak_live_bytes": 110, "peak_extent_bytes": 136,' \
+	given "$misfits" replay --size 4K --json
+check 'the summary explains a refused 0' \
+	says 'refuses a size of 0' given 'a 0 0' replay --layout boundary
+check '--align spaces the blocks' \
+	prints "$(printf '%s\n' 8 72 200)" given 'a 0 1;a 1 57;a 2 1' replay --align 64 --offsets
+check '--grow stops at its maximum' \
+	prints "$(printf '%s\n' 8 -)" given 'a 0 4000;a 1 70000' replay --size 4K --grow=64K --offsets
+check '--cache keeps a freed block' says '"state": "unmerged"' given 'a 0 24;f 0' map --cache --json
+
+awk 'BEGIN { for (i = 0; i < 3000; i++) print "a " i " 9\nr " i " " i % 99 * 3 "\nf " (i % 2 ? i : -1) }' \
+	>"$tmp/long.rep"
+check 'blocks carry over from batch to batch' \
+	prints "$(ffpool replay --local --layout lazy --size 200K --verify --offsets "$tmp/long.rep")" \
+	on_pool replay --layout lazy --size 200K --offsets "$tmp/long.rep"
+for options in --cache --grow --layout=boundary; do
+	check "--verify passes with $options" says 'with every block verified' \
+		on_pool replay --verify --size 64K $options "$tmp/long.rep"
+done
+
+check 'info describes the pool' \
+	says '"layout": "list", "alignment": 64, "header_bytes": 24, "min_block_bytes": 64' \
+	on_pool info --layout list --align 64 --size 4K --json
+check 'stats add up' \
+	says '"pool_bytes": 4096, "used_bytes": 104, "free_bytes": 3968, "overhead_bytes": 24,' \
+	given 'a 0 8;a 1 100;f 0' stats --size 4K --json
+check 'check passes a sound pool' says '"ok": true' on_pool check --size 1M --json "$tmp/long.rep"
+
+narrow_map() {
+	COLUMNS=21 given 'a 0 36;a 1 24;a 2 8;f 1' map --size 160 | head -n 2
+}
+check 'map draws each cell by its share' \
+	prints "$(printf '%10s %s\n' '0 B' '######....' '80 B' '##........')" narrow_map
+
+for script in tools/tests/cli/*.steps; do
+	# shellcheck disable=SC2046
+	check "shell runs ${script##*/}" prints "$(cat "${script%.steps}.out")" \
+		on_pool shell $(sed -n '1s/^# //p' "$script") "$script"
+done
+while IFS='|' read -r steps cause; do
+	check "shell refuses: $steps" fails_with "$cause" given "$steps" shell --size 4K
+done <<'END'
+a x 8;a x 8|standard input:2: x is still live
+a x 8;f x;f x|:3: x is freed already
+a x 8;f x;f @8|cannot free @8: Not a live block
+a x 64;f @16|cannot free @16: Not a live block
+f @99999999999|Not a live block
+r @8 16|cannot resize @8: Not a live block
+read @8|cannot read @8: Not a live block
+f y|no block is named 'y'
+a x 8;write x 123456789|Past the end of the block
+a x 8;read x +8 1|Past the end of the block
+a x 8;read x +18446744073709551615 2|Past the end of the block
+a x 8 align=24|power of two
+a x 8 align=1M|power of two
+a x 8 tag=4G|tag is above
+a x 8 in-place|'in-place' is not align=N or tag=N
+alloc @8 8|a name is printable ASCII
+alloc é 8|a name is printable ASCII
+alloc|SIZE is missing
+alloc x -5|SIZE '-5' is not a size
+a x 8;f x y|'y' is one word too many
+grow|'grow' is not a step
+END
