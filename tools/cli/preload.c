@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
@@ -6,6 +7,7 @@
 #include <link.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "cli/cli.h"
@@ -16,8 +18,10 @@
 #define EXIT_NOT_FOUND	127
 #define MAX_SCRIPTS	5	/* that may interpret each other, as in the kernel */
 
-/* The linker's name for this program's own header. */
-extern const ElfW(Ehdr) __ehdr_start;
+union file_start {
+	ElfW(Ehdr) elf;
+	char text[256];
+};
 
 void preload_setting(const char *name, const char *value)
 {
@@ -109,12 +113,12 @@ static bool find_program(const char *name, char path[PATH_MAX])
 	return false;
 }
 
-static bool has_dynamic_linker(int fd, const ElfW(Ehdr) *elf)
+static bool has_dynamic_linker(int fd, const union file_start *head)
 {
 	ElfW(Phdr) segment;
 
-	for (size_t i = 0; i < elf->e_phnum; i++)
-		if (pread(fd, &segment, sizeof(segment), elf->e_phoff + i * sizeof(segment)) ==
+	for (size_t i = 0; i < head->elf.e_phnum; i++)
+		if (pread(fd, &segment, sizeof(segment), head->elf.e_phoff + i * sizeof(segment)) ==
 		    sizeof(segment) && segment.p_type == PT_INTERP)
 			return true;
 	return false;
@@ -128,33 +132,43 @@ static bool changes_identity(int fd)
 				       (status.st_mode & S_ISGID && status.st_gid != getgid()));
 }
 
-/* Why this program would run without the library, or NULL. */
-static const char *obstacle(int fd, const ElfW(Ehdr) *elf)
+static bool is_foreign(const union file_start *head)
 {
-	if (elf->e_ident[EI_CLASS] != __ehdr_start.e_ident[EI_CLASS] ||
-	    elf->e_machine != __ehdr_start.e_machine)
+	const union file_start *own;
+	Dl_info self;
+
+	if (!dladdr(is_foreign, &self))
+		return false;
+	own = self.dli_fbase;
+	return head->elf.e_ident[EI_CLASS] != own->elf.e_ident[EI_CLASS] ||
+	       head->elf.e_machine != own->elf.e_machine;
+}
+
+/* Why this program would run without the library, or NULL. */
+static const char *obstacle(int fd, const union file_start *head)
+{
+	if (is_foreign(head))
 		return "is built for another architecture than ffpool";
-	if (!has_dynamic_linker(fd, elf))
+	if (!has_dynamic_linker(fd, head))
 		return "is statically linked";
 	if (changes_identity(fd))
 		return "is set-user-ID or set-group-ID";
+	if (getuid() && fgetxattr(fd, "security.capability", NULL, 0) > 0)
+		return "has file capabilities";
 	return NULL;
 }
 
 /* A script is judged by its interpreter. What cannot be read is left to exec. */
 static void check_program(const char *path, int scripts)
 {
-	union {
-		ElfW(Ehdr) elf;
-		char text[256];
-	} head = { .text = "" };
+	union file_start head = { .text = "" };
 	int fd = is_program(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
 	const char *why = NULL;
 
 	if (fd < 0)
 		return;
 	if (read(fd, head.text, sizeof(head.text) - 1) > 0 && !memcmp(head.text, ELFMAG, SELFMAG))
-		why = obstacle(fd, &head.elf);
+		why = obstacle(fd, &head);
 	close(fd);
 	if (why) {
 		say("%s %s, so no library can be put in front of its malloc", path, why);

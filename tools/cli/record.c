@@ -12,7 +12,7 @@
 #define PAUSE_NS	1000000
 
 /* Blocks the signals that follow() waits for, and starts the child without that. */
-static pid_t start(char **argv, sigset_t *signals)
+static pid_t spawn(char **argv, sigset_t *signals)
 {
 	static const int awaited[] = {
 		SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, 0
@@ -77,7 +77,7 @@ static int end_like_child(int status)
 	return 128 + WTERMSIG(status);
 }
 
-static int record(int argc, char **argv)
+static int record_main(int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "output", required_argument, NULL, 'o' },
@@ -107,7 +107,7 @@ static int record(int argc, char **argv)
 	recording.transcript.file = output_open(output);
 
 	recording_open(&recording);
-	status = follow(&recording, start(argv + optind, &signals), &signals);
+	status = follow(&recording, spawn(argv + optind, &signals), &signals);
 	recording_close(&recording);
 
 	if (recording.ring->tail) {
@@ -134,5 +134,5 @@ const struct command record_command = {
 		"  --max-ops N         keep the first N operations (default: 100000000)\n",
 	.examples = "  ffpool record -o sort.rep -- sort words.txt\n"
 		    "  ffpool record -o cc1.rep --program cc1 -- gcc -O2 -c hello.c\n",
-	.run = record,
+	.run = record_main,
 };

@@ -8,15 +8,11 @@
 
 #include "arena.h"
 #include "host/pool.h"
+#include "libc.h"
 #include "pages.h"
 
 #define FIRST_SIZE	(256 << 10)
 #define TRIM_BATCH	64
-
-/* glibc's lock on its list of streams. Exported, but in no header. */
-void _IO_list_lock(void);
-void _IO_list_unlock(void);
-void _IO_list_resetlock(void);
 
 static struct hostpool pool;
 static pthread_once_t pool_once = PTHREAD_ONCE_INIT;
@@ -117,7 +113,7 @@ static void start_cache(void)
 }
 
 /* Only allocation comes here: libc frees a thread's things after the last destructor. */
-static bool start_thread(void)
+static noinline bool start_thread(void)
 {
 	if (!need_pool())
 		return false;
@@ -211,22 +207,28 @@ static size_t live_size(const char *call, const void *ptr)
 	return size;
 }
 
-static void free_block(const char *call, void *ptr, size_t size)
+/* By its header alone, which spares most frees a second look-up. It proves nothing. */
+static bool looks_small(const void *ptr)
 {
-	/* First, while the pages are still ours. */
-	pages_release_if_large(ptr, size);
-	if (hostpool_free(&pool, thread.cache, ptr))
-		die(call, ptr);
+	struct ffh_region *region = &pool.heap.first;
+	unsigned long start = header_position(region, ptr, 1);
+
+	return start < heap_fast_end(&pool.heap) &&
+	       word_len(word_load(region->words + start)) < PAGES_LARGE / FFH_GRANULE;
 }
 
 void arena_free(void *ptr)
 {
-	free_block("free", ptr, live_size("free", ptr));
+	/* First, while the pages are still ours. */
+	if (unlikely(!looks_small(ptr)))
+		pages_release_if_large(ptr, live_size("free", ptr));
+	if (hostpool_free(&pool, thread.cache, ptr))
+		die("free", ptr);
 }
 
 void *arena_resize(void *old, size_t size)
 {
-	size_t old_size = live_size("realloc", old);
+	size_t old_size = looks_small(old) ? 0 : live_size("realloc", old);
 	void *ptr;
 
 	if (size < old_size)
@@ -240,7 +242,7 @@ void *arena_resize(void *old, size_t size)
 	ptr = arena_alloc(size);
 	if (ptr) {
 		pages_move(ptr, old, old_size);
-		free_block("realloc", old, old_size);
+		arena_free(old);
 	}
 	return ptr;
 }

@@ -10,13 +10,9 @@
 
 #include "arena.h"
 #include "env.h"
+#include "libc.h"
 
-#define PUBLIC		__attribute__((visibility("default")))
-#define ALIAS(name, of)	extern PUBLIC __typeof__(of) name __THROW __attribute__((alias(#of)))
-
-/* C23; not every C library declares them yet. */
-void free_sized(void *ptr, size_t size);
-void free_aligned_sized(void *ptr, size_t align, size_t size);
+#define ALIAS_OF(name) __attribute__((alias(#name)))
 
 /* M_PERTURB's value, or 0. */
 static int perturb;
@@ -119,17 +115,14 @@ PUBLIC void *aligned_alloc(size_t align, size_t size)
 
 PUBLIC int posix_memalign(void **result, size_t align, size_t size)
 {
-	int saved_errno = errno;
-	void *ptr;
+	int saved_errno = errno, err;
+	void *ptr = align < sizeof(void *) ? fail(EINVAL) : aligned_alloc(align, size);
 
-	if (!is_power_of_two(align) || align < sizeof(void *))
-		return EINVAL;
-	ptr = memalign(align, size);
+	if (ptr)
+		*result = ptr;
+	err = ptr ? 0 : errno;
 	errno = saved_errno;
-	if (!ptr)
-		return ENOMEM;
-	*result = ptr;
-	return 0;
+	return err;
 }
 
 PUBLIC void *valloc(size_t size)
@@ -238,11 +231,11 @@ PUBLIC int malloc_info(int options, FILE *stream)
 /* glibc's other names for the same calls: blocks from either must mix. */
 #pragma GCC diagnostic ignored "-Wpragmas"
 #pragma GCC diagnostic ignored "-Wmissing-attributes"
-ALIAS(cfree, free);
-ALIAS(__libc_free, free);
-ALIAS(__libc_malloc, malloc);
-ALIAS(__libc_calloc, calloc);
-ALIAS(__libc_realloc, realloc);
-ALIAS(__libc_memalign, memalign);
-ALIAS(__libc_valloc, valloc);
-ALIAS(__libc_pvalloc, pvalloc);
+PUBLIC __typeof__(free) cfree ALIAS_OF(free);
+PUBLIC __typeof__(free) __libc_free ALIAS_OF(free);
+PUBLIC __typeof__(malloc) __libc_malloc ALIAS_OF(malloc);
+PUBLIC __typeof__(calloc) __libc_calloc ALIAS_OF(calloc);
+PUBLIC __typeof__(realloc) __libc_realloc ALIAS_OF(realloc);
+PUBLIC __typeof__(memalign) __libc_memalign ALIAS_OF(memalign);
+PUBLIC __typeof__(valloc) __libc_valloc ALIAS_OF(valloc);
+PUBLIC __typeof__(pvalloc) __libc_pvalloc ALIAS_OF(pvalloc);

@@ -8,14 +8,13 @@
 
 #include "pages.h"
 
-#define LARGE_MIN	((size_t)128 << 10)
 #define MOVE_STEP	((size_t)2 << 20)
 
 /* These only steer costs, so threads may overwrite each other's values. */
 #define GET(hint)	__atomic_load_n(&(hint), __ATOMIC_RELAXED)
 #define SET(hint, to)	__atomic_store_n(&(hint), to, __ATOMIC_RELAXED)
 
-static size_t large = LARGE_MIN;
+static size_t large = PAGES_LARGE;
 static bool large_is_fixed;
 static char *highest_zeroed;
 
@@ -59,13 +58,13 @@ void pages_release_if_large(void *start, size_t len)
 void pages_set_large(size_t len)
 {
 	SET(large_is_fixed, true);
-	SET(large, len);
+	SET(large, MAX(len, PAGES_LARGE));
 }
 
 /* First fit fills the pool upwards, so a range above all earlier ones is likely untouched. */
 static bool is_likely_untouched(char *start, size_t len)
 {
-	if (len < LARGE_MIN || start + len / 2 <= GET(highest_zeroed))
+	if (len < PAGES_LARGE || start + len / 2 <= GET(highest_zeroed))
 		return false;
 	SET(highest_zeroed, start + len);
 	return true;

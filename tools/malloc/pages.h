@@ -9,7 +9,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* From this size on, a block is always large, unless the program says otherwise. */
+/* No smaller block counts as large. A huge one does, unless the program says otherwise. */
+#define PAGES_LARGE	((size_t)128 << 10)
 #define PAGES_HUGE	((size_t)32 << 20)
 
 /* Give back the whole pages in this range; true if there were any. */

@@ -10,13 +10,8 @@
 #include <malloc.h>
 #include <stdlib.h>
 
+#include "malloc/libc.h"
 #include "queue.h"
-
-#define PUBLIC __attribute__((visibility("default")))
-
-/* C23; not every C library declares them yet. */
-void free_sized(void *ptr, size_t size);
-void free_aligned_sized(void *ptr, size_t align, size_t size);
 
 struct allocator {
 	void *(*malloc)(size_t size);

@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
 # ffpool record.
-# shellcheck disable=SC2016,SC2317
+# shellcheck disable=SC2016
 . tools/tests/tap.sh
 
 subject=$BUILD/tests/malloc/subject

@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
 # ffpool run and the malloc library.
-# shellcheck disable=SC2016,SC2317
+# shellcheck disable=SC2016
 . tools/tests/tap.sh
 
 helpers=$BUILD/tests/malloc
@@ -57,7 +57,7 @@ for mode in '' --cache; do
 	as="(${mode:-exact})"
 	check "the malloc family keeps its contract $as" ffpool run $mode "$helpers/contract"
 	check "gcc gives the same output $as" same_output "$mode" \
-		gcc -O2 -S -o - -D_GNU_SOURCE tools/trace/ftrace.c
+		gcc -O2 -S -o - -D_GNU_SOURCE -Itools tools/trace/ftrace.c
 	check "git gives the same output $as" same_output "$mode" \
 		git -C "$tmp/repo" diff --cached --stat --patch -C
 	check "perl gives the same output $as" same_output "$mode" perl -ne \
@@ -77,9 +77,12 @@ done
 
 rounds=2
 [ -z "$FFPOOL_LONG" ] || rounds=200
+# ThreadSanitizer cannot cope with every kernel's randomisation; containers forbid ending it.
+fixed_addresses=
+! setarch -R true 2>/dev/null || fixed_addresses='setarch -R'
 for mode in exact cached; do
-	# ThreadSanitizer's address layout does not allow for every kernel's randomisation.
-	check "ThreadSanitizer finds no race ($mode)" setarch -R "$helpers/races" $mode $rounds
+	# shellcheck disable=SC2086
+	check "ThreadSanitizer finds no race ($mode)" $fixed_addresses "$helpers/races" $mode $rounds
 done
 
 check "placement is exact by default" prints lowest ffpool run "$subject" placement
@@ -100,6 +103,9 @@ check "a static program is refused" fails_with 'statically linked' \
 	env PATH="$helpers:$PATH" ffpool run subject-static statistics
 echo "#!$helpers/subject-static" >"$tmp/script" && chmod +x "$tmp/script"
 check "so is a script for one" fails_with 'statically linked' ffpool run "$tmp/script"
+
+printf '\177ELF\377' >"$tmp/script"
+check "and a program for another machine" fails_with 'another architecture' ffpool run "$tmp/script"
 
 install_into "$tmp/plain" && install_into "$tmp/a b" && install_into "$tmp/a:b"
 ln -s plain/bin/ffpool "$tmp/link"

@@ -114,10 +114,10 @@ static void success_leaves_errno_alone(void **state)
 
 static void realloc_keeps_the_bytes_at_every_size(void **state)
 {
-	char *block = memset(malloc(1), 1, 1);
+	char *block = memset(malloc(2), 1, 2);
 	size_t size;
 
-	for (size = 1; size < 100 * MIB; size *= 3) {
+	for (size = 2; size < 100 * MIB; size *= 3) {
 		void *neighbour = malloc(size);
 
 		block = reallocarray(block, size, 3);
