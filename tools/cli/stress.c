@@ -102,7 +102,7 @@ static void print_json(const struct stress_plan *plan, const struct stress_resul
 	json_print(object);
 }
 
-static int stress(int argc, char **argv)
+static int stress_main(int argc, char **argv)
 {
 	struct stress stress = {
 		.plan = { .processes = 2, .threads = 2, .seed = (uint32_t)now_ns() }
@@ -153,5 +153,5 @@ const struct command stress_command = {
 	.pool_options = true,
 	.examples = "  ffpool stress --seconds 60 --processes 4\n"
 		    "  ffpool stress --local --all --size 256K --ops 1000000\n",
-	.run = stress,
+	.run = stress_main,
 };

@@ -1,7 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
 # ffpool import.
-# shellcheck disable=SC2317
 . tools/tests/tap.sh
 
 samples=tools/tests/import
@@ -57,6 +56,8 @@ check "a block stays its allocator's when another resizes it" gives 'a 0 100,r 0
 check "and does not become the resizer's" gives 'a 0 24' --pool rx --caller helper \
 	$samples/pools.txt
 check "two pools need a choice" refuses ":2: events of pools 'rx' and 'tx ring'" $samples/pools.txt
+sed "s/tx ring/$(printf '\033')c/" $samples/pools.txt >"$tmp/events"
+check "a name's control characters stay out of the message" refuses "'?c'" "$tmp/events"
 cat $samples/ftrace.txt $samples/pools.txt >"$tmp/both"
 check "so do kmem and a pool" refuses '--kmem or --pool' "$tmp/both"
 check "--kmem makes it" gives "$whole" --kmem "$tmp/both"

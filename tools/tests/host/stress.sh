@@ -1,14 +1,13 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
 # ffpool stress --local.
-# shellcheck disable=SC2317
 . tools/tests/tap.sh
 
 ops=140000
 [ -z "$FFPOOL_LONG" ] || ops=14000000
 
 every_pool_holds() {
-	ffpool stress --local --all --seed 1 --ops $ops "$@" >"$tmp/report" &&
+	ffpool stress --local --all --seed 1 --ops "$ops" "$@" >"$tmp/report" &&
 		equal 7 "$(grep -c ": $((ops / 7)) operations verified" "$tmp/report")"
 }
 
@@ -36,4 +35,6 @@ check "and in a growing one" every_pool_holds --size 4K --grow --align 64
 check "the seed decides the operations" the_seed_decides
 check "a time limit ends it" time_ends_it
 check "a worker's death fails it and gives the seed" fails_with '--seed 42' crash
+check "a changed byte is found" fails_with 'lost its bytes' \
+	"$BUILD/tests/cli/ffpool-sabotaged" stress --local --threads 1 --processes 1 --seed 2
 tap_done
