@@ -50,11 +50,10 @@ static void draw_heading(const struct plot *plot, const char *title)
 		"<text x=\"%d\" y=\"30\" font-size=\"17\" font-weight=\"bold\" fill=\"#111\">",
 		LEFT);
 	put_text(plot->file, basename(title));
-	fprintf(plot->file,
-		"</text>\n<text x=\"%d\" y=\"51\">%zu operations in a %s pool of %s. "
-		"Peak: %s live, %s extent.",
+	fprintf(plot->file, "</text>\n<text x=\"%d\" y=\"51\">%zu operations in a %s pool of %s.",
 		LEFT, replay->trace->count, ffpool_layout_name(replay->pool.layout),
-		human(replay->pool.size).text, human(replay->peak_live).text,
+		human(replay->pool.size).text);
+	fprintf(plot->file, " Peak: %s live, %s extent.", human(replay->peak_live).text,
 		human(replay->peak_extent).text);
 	if (replay->failed)
 		fprintf(plot->file, " Failed requests: %" PRIu64 ".", replay->failed);
@@ -75,7 +74,7 @@ static void draw_address_axis(const struct plot *plot)
 		while (unit < 3 && offset >> 10 * (unit + 1))
 			unit++;
 		fprintf(plot->file,
-			"<path d=\"M-4 %.1fH%d\" stroke=\"#e3e3e3\"/>"
+			"<path d=\"M-4 %.1fH%d\" stroke=\"#e3e3e3\"/>\n"
 			"<text x=\"-8\" y=\"%.1f\" text-anchor=\"end\">%g %s</text>\n",
 			y, PLOT_WIDTH, y + 4, (double)offset / (1 << 10 * unit), units[unit]);
 	}
@@ -90,7 +89,7 @@ static void draw_time_axis(const struct plot *plot)
 		step = i % 3 == 1 ? step / 2 * 5 : step * 2;
 	for (uint64_t op = 0; op <= plot->ops; op += step)
 		fprintf(plot->file,
-			"<path d=\"M%.1f %dv5\" stroke=\"#888\"/>"
+			"<path d=\"M%.1f %dv5\" stroke=\"#888\"/>\n"
 			"<text x=\"%.1f\" y=\"%d\" text-anchor=\"middle\">%" PRIu64 "</text>\n",
 			plot_x(plot, op), PLOT_HEIGHT, plot_x(plot, op), PLOT_HEIGHT + 19, op);
 	fprintf(plot->file,
@@ -123,7 +122,7 @@ static void draw_key(FILE *file, int position, const char *colour, const char *n
 	int x = 104 + position * 104, y = PLOT_HEIGHT + 60;
 
 	fprintf(file,
-		"<rect x=\"%d\" y=\"%d\" width=\"12\" height=\"12\" fill=\"%s\"/>"
+		"<rect x=\"%d\" y=\"%d\" width=\"12\" height=\"12\" fill=\"%s\"/>\n"
 		"<text x=\"%d\" y=\"%d\">%s</text>\n", x, y - 10, colour, x + 17, y, name);
 }
 
@@ -134,7 +133,7 @@ static void draw_legend(const struct plot *plot)
 		draw_key(plot->file, i, size_classes[i].colour, size_classes[i].name);
 	if (plot->replay->failed)
 		draw_key(plot->file, SIZE_CLASSES, FAILURE_COLOUR, "failed");
-	fprintf(plot->file, "<text x=\"%d\" y=\"%d\" text-anchor=\"end\">White is free.</text>\n",
+	fprintf(plot->file, "<text x=\"%d\" y=\"%d\" text-anchor=\"end\">White is free; pale, partly free.</text>\n",
 		PLOT_WIDTH, PLOT_HEIGHT + 60);
 }
 
@@ -155,7 +154,7 @@ void svg_draw(FILE *file, const struct replay *replay, const char *title)
 		plot.bytes = MAX(plot.bytes, replay->pool.size);
 
 	fprintf(file,
-		"<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "
+		"<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\"\n"
 		"viewBox=\"0 0 %d %d\" font-family=\"sans-serif\" font-size=\"12\" fill=\"#444\">\n"
 		"<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n",
 		WIDTH, HEIGHT, WIDTH, HEIGHT);

@@ -1,7 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
 # The picture of replay --svg.
-# shellcheck disable=SC2317
 . tools/tests/tap.sh
 
 svg=$tmp/picture.svg
