@@ -35,8 +35,8 @@ enum {
 };
 
 /* Rows for a table of struct option. */
-#define ROWS(...)	__VA_ARGS__
-#define POOL_OPTIONS ROWS(						\
+#define OPTION_ROWS(...)	__VA_ARGS__
+#define POOL_OPTIONS OPTION_ROWS(					\
 	{ "local", no_argument, NULL, OPTION_LOCAL },			\
 	{ "device", required_argument, NULL, OPTION_DEVICE },		\
 	{ "layout", required_argument, NULL, OPTION_LAYOUT },		\
