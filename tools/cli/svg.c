@@ -119,7 +119,7 @@ static void draw_failures(const struct plot *plot)
 
 static void draw_key(FILE *file, int position, const char *colour, const char *name)
 {
-	int x = 104 + position * 104, y = PLOT_HEIGHT + 60;
+	int x = 104 + position * 94, y = PLOT_HEIGHT + 60;
 
 	fprintf(file,
 		"<rect x=\"%d\" y=\"%d\" width=\"12\" height=\"12\" fill=\"%s\"/>\n"
