@@ -52,9 +52,10 @@ void ffh_reset_peak(struct ffh_heap *heap)
 {
 	struct ffh_region *region;
 
-	heap->peak = 0;
+	/* Marked blocks still count as taken, but nobody holds them. */
+	heap->peak = -heap->marked_len;
 	for_each_region(region, heap) {
-		region->peak = region->taken;
+		region->peak = 0;
 		region->extent = region->end - ffh_top_hole(region) / FFH_GRANULE;
 		heap->peak += region->taken;
 	}
