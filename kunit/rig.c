@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "rig.h"
+
+void variant_name(const struct variant *variant, char *desc)
+{
+	snprintf(desc, KUNIT_PARAM_DESC_SIZE, "%s", variant->name);
+}
+
+static void dismantle(void *arg)
+{
+	struct rig *rig = arg;
+
+	if (rig->pool)
+		KUNIT_EXPECT_EQ(rig->test, ffpool_check(rig->pool, NULL),
+				rig->damaged ? -EUCLEAN : 0);
+	ffpool_discard(rig->pool);
+}
+
+struct rig *rig_create(struct kunit *test, const struct ffpool_config *config)
+{
+	const struct variant *variant = test->param_value;
+	struct rig *rig = scratch(test, sizeof(*rig));
+
+	rig->test = test;
+	rig->config = *config;
+	if (variant) {
+		rig->config.layout = variant->layout;
+		rig->config.cache_bytes = variant->cache_bytes;
+		rig->config.flags |= variant->flags;
+	}
+	rig->header = header_of(rig->config.layout);
+	rig->min_block = min_block_of(rig->config.layout);
+	if (rig->config.cache_bytes)
+		move_to_cpu(test, 0);
+
+	rig->pool = ffpool_create("kunit", &rig->config);
+	KUNIT_ASSERT_EQ(test, PTR_ERR_OR_ZERO(rig->pool), 0);
+	defer(test, dismantle, rig);
+	return rig;
+}
+
+void *take(struct rig *rig, size_t bytes)
+{
+	void *ptr = ffpool_alloc(rig->pool, bytes - rig->header);
+
+	KUNIT_ASSERT_TRUE_MSG(rig->test, ptr, "no block of %zu bytes", bytes);
+	return ptr;
+}
+
+void take_each(struct rig *rig, void **blocks, int count, size_t bytes)
+{
+	while (count--)
+		*blocks++ = take(rig, bytes);
+}
+
+void *refit(struct rig *rig, void *ptr, size_t bytes)
+{
+	ptr = ffpool_resize(rig->pool, ptr, bytes - rig->header);
+	KUNIT_ASSERT_TRUE_MSG(rig->test, ptr, "no resize to %zu bytes", bytes);
+	return ptr;
+}
+
+void give(struct rig *rig, void *ptr)
+{
+	KUNIT_ASSERT_EQ(rig->test, ffpool_free(rig->pool, ptr), 0);
+}
+
+const struct ffpool_stats *stats_of(struct rig *rig)
+{
+	struct ffpool_stats *stats = &rig->stats;
+
+	ffpool_stats(rig->pool, stats);
+	KUNIT_ASSERT_EQ(rig->test, stats->used + stats->free + stats->overhead, stats->size);
+	KUNIT_ASSERT_EQ(rig->test, stats->overhead,
+			(stats->blocks + stats->holes + stats->unmerged) * rig->header);
+	return stats;
+}
+
+void settle(struct rig *rig)
+{
+	bool lazy = rig->config.layout == FFPOOL_LAYOUT_LAZY;
+
+	if (!stats_of(rig)->unmerged)
+		return;
+	/* A request that can never fit need not empty the caches. */
+	give(rig, ffpool_alloc(rig->pool, rig->stats.size - (lazy ? 0 : rig->header)));
+	KUNIT_ASSERT_EQ(rig->test, stats_of(rig)->unmerged, 0);
+}
+
+const struct ffpool_block *entry_of(struct rig *rig, const void *ptr)
+{
+	u64 offset = ffpool_offset(rig->pool, ptr), cursor = offset;
+
+	KUNIT_ASSERT_EQ(rig->test, ffpool_walk(rig->pool, &cursor, rig->blocks, 1), 1);
+	KUNIT_ASSERT_EQ(rig->test, rig->blocks[0].offset, offset);
+	return rig->blocks;
+}
+
+const char *picture_of(struct rig *rig)
+{
+	static const char * const brackets[] = { "??", "()", "[]", "{}" };
+	u64 cursor = 0, offset = rig->header;
+	int count = ffpool_walk(rig->pool, &cursor, rig->blocks, ARRAY_SIZE(rig->blocks));
+	int len = 0, i;
+
+	KUNIT_ASSERT_GT(rig->test, count, 0);
+	for (i = 0; i < count; i++) {
+		const struct ffpool_block *block = &rig->blocks[i];
+		const char *pair = brackets[block->state];
+
+		KUNIT_EXPECT_EQ(rig->test, block->offset, offset);
+		offset += rig->header + block->size;
+		len += snprintf(rig->picture + len, sizeof(rig->picture) - len, "%s%c%llu%c",
+				i && block->region != block[-1].region ? "|" : "",
+				pair[0], rig->header + block->size, pair[1]);
+	}
+	return rig->picture;
+}
+
+static u8 byte_at(size_t i, u8 salt)
+{
+	return (i ^ i >> 7) + salt;
+}
+
+void fill(void *ptr, size_t len, u8 salt)
+{
+	while (len--)
+		((u8 *)ptr)[len] = byte_at(len, salt);
+}
+
+bool is_filled(const void *ptr, size_t len, u8 salt)
+{
+	while (len--)
+		if (((const u8 *)ptr)[len] != byte_at(len, salt))
+			return false;
+	return true;
+}
+
+noinline __no_sanitize_address __no_kcsan void scribble(void *to, const void *from, size_t len)
+{
+	while (len--)
+		__WRITE_ONCE(((u8 *)to)[len], ((const u8 *)from)[len]);
+}
+
+void smear(void *to, u8 byte, size_t len)
+{
+	while (len--)
+		scribble((u8 *)to + len, &byte, 1);
+}
