@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Which of the kernel's events make the trace, and what was amiss with them. */
-#include <ctype.h>
 #include <fnmatch.h>
 #include <string.h>
 
@@ -35,9 +34,6 @@ static void refuse_mixture(struct import *import, const char *other)
 		text_fail(&import->text,
 			  "both kmem events and those of pool '%s': choose with --kmem or --pool",
 			  import->pool ?: other);
-	/* The names are the file's, and must not steer a terminal. */
-	for (char *at = import->text.error.cause; *at; at++)
-		*at = isprint((unsigned char)*at) ? *at : '?';
 }
 
 static bool allocator_is_wanted(struct import *import, const struct ftrace_event *event)

@@ -8,32 +8,33 @@
 static void run_lines(struct shell *shell, FILE *file, const char *name)
 {
 	bool by_hand = isatty(fileno(file));
-	struct text text;
+	struct text *text = &shell->text;
 	char *line;
 
 	if (by_hand)
 		fprintf(stderr, "Pool %s: %s, %s. Try 'alloc 100', or 'help'.\nffpool> ",
 			shell->backend->info.name, human(shell->backend->info.size).text,
 			ffpool_layout_name(shell->backend->info.layout));
-	text_open(&text, file);
-	text.line_by_line = true;
-	while (!shell->quit && (line = text_line(&text))) {
+	text_open(text, file);
+	/* The other end of a pipe may wait for each answer before it sends more. */
+	text->line_by_line = by_hand || lseek(fileno(file), 0, SEEK_CUR) < 0;
+	while (!shell->quit && (line = text_line(text))) {
 		if (shell_step(shell, line)) {
-			shell->error.line = text.line;
 			if (!by_hand)
-				die_at_line(name, &shell->error);
-			say("%s", shell->error.cause);
+				break;
+			say("%s", text->error.cause);
+			text->error = (struct text_error){};
 		}
-		/* The other end of a pipe may wait for this before it sends more. */
-		fflush(stdout);
+		if (text->line_by_line)
+			fflush(stdout);
 		if (by_hand && !shell->quit)
 			fputs("ffpool> ", stderr);
 	}
-	if (text.error.cause[0])
-		die_at_line(name, &text.error);
+	if (text->error.cause[0])
+		die_at_line(name, &text->error);
 	if (by_hand && !shell->quit)
 		fputc('\n', stderr);
-	text_close(&text);
+	text_close(text);
 }
 
 static int run_shell(int argc, char **argv)

@@ -37,8 +37,7 @@ void snapshot_take(struct snapshot *snapshot, struct backend *backend);
 void draw_blocks(const struct snapshot *before, const struct snapshot *now,
 		 const struct ffpool_info *pool, struct names *names);
 
-/* shell-steps.c */
-
+/* A call that takes a shell and returns an int gives 0, or -1 with shell->text.error set. */
 struct shell {
 	struct backend *backend;
 	struct names names;
@@ -46,11 +45,33 @@ struct shell {
 	bool draw;
 	bool quit;
 	unsigned long unnamed;	/* blocks that were given a name by the shell */
+	struct text text;
 	char *rest;		/* of the line */
-	struct text_error error;
 };
 
-/* Runs one line. Returns 0, or -1 with the cause in shell->error. */
+#define fail(shell, ...)	text_fail(&(shell)->text, __VA_ARGS__)
+
+/* shell-words.c */
+
+bool more_words(const struct shell *shell);
+const char *take_word(struct shell *shell);
+int expect_end(struct shell *shell);
+int to_number(struct shell *shell, const char *word, const char *what, uint64_t max,
+	      uint64_t *number);
+int take_block(struct shell *shell, uint64_t *block, struct name **name);
+int take_position(struct shell *shell, uint64_t *at);
+int take_settings(struct shell *shell, struct ffpool_request *request, bool resize);
+
+/* shell-blocks.c */
+
+int step_alloc(struct shell *shell);
+int step_resize(struct shell *shell);
+int step_free(struct shell *shell);
+int step_write(struct shell *shell);
+int step_read(struct shell *shell);
+
+/* shell-steps.c */
+
 int shell_step(struct shell *shell, char *line);
 
 #define SHELL_STEPS_HELP								\

@@ -12,39 +12,45 @@
 #include "trace/ftrace.h"
 #include "trace/text.h"
 
+#define TYPE(name, kind, of_ffpool)	{ name, sizeof(name) - 1, kind, of_ffpool }
+
 static const struct event_type {
 	const char *name;
+	size_t len;
 	enum ftrace_kind kind;
 	bool of_ffpool;
 } event_types[] = {
-	{ "kmalloc", FTRACE_ALLOC, false },
-	{ "kmalloc_node", FTRACE_ALLOC, false },		/* before Linux 6.1 */
-	{ "kmem_cache_alloc", FTRACE_ALLOC, false },
-	{ "kmem_cache_alloc_node", FTRACE_ALLOC, false },	/* likewise */
-	{ "kfree", FTRACE_FREE, false },
-	{ "kmem_cache_free", FTRACE_FREE, false },
-	{ "ffpool_alloc", FTRACE_ALLOC, true },
-	{ "ffpool_resize", FTRACE_RESIZE, true },
-	{ "ffpool_free", FTRACE_FREE, true },
-	{ "ffpool_fail", FTRACE_FAIL, true },
+	TYPE("kmalloc", FTRACE_ALLOC, false),
+	TYPE("kmalloc_node", FTRACE_ALLOC, false),		/* before Linux 6.1 */
+	TYPE("kmem_cache_alloc", FTRACE_ALLOC, false),
+	TYPE("kmem_cache_alloc_node", FTRACE_ALLOC, false),	/* likewise */
+	TYPE("kfree", FTRACE_FREE, false),
+	TYPE("kmem_cache_free", FTRACE_FREE, false),
+	TYPE("ffpool_alloc", FTRACE_ALLOC, true),
+	TYPE("ffpool_resize", FTRACE_RESIZE, true),
+	TYPE("ffpool_free", FTRACE_FREE, true),
+	TYPE("ffpool_fail", FTRACE_FAIL, true),
 	{ NULL }
 };
 
 static bool starts_with(const char *text, const char *prefix)
 {
-	return !strncasecmp(text, prefix, strlen(prefix));
+	return *text == *prefix && !strncmp(text, prefix, strlen(prefix));
+}
+
+static char *skip_spaces(char *at)
+{
+	while (*at == ' ')
+		at++;
+	return at;
 }
 
 /* The text after "@key" where that starts a word, or NULL. */
 static char *find_field(char *fields, const char *key)
 {
-	char *at;
-
-	for (at = fields; *at; at += *at == ' ') {
-		if (starts_with(at, key))
+	for (char *at = fields; (at = strstr(at, key)); at++)
+		if (at == fields || at[-1] == ' ')
 			return at + strlen(key);
-		at = strchrnul(at, ' ');
-	}
 	return NULL;
 }
 
@@ -66,8 +72,7 @@ static void parse_caller(char *text, struct ftrace_event *event)
 
 	if (!text)
 		return;
-	module = text + strcspn(text, " ");
-	module += strspn(module, " ");
+	module = skip_spaces(strchrnul(text, ' '));
 	if (*module == '[') {
 		event->module = ++module;
 		module[strcspn(module, "] ")] = '\0';
@@ -79,11 +84,11 @@ static void parse_caller(char *text, struct ftrace_event *event)
 
 static const char *parse_kmem(char *fields, struct ftrace_event *event)
 {
-	const char *ptr = find_field(fields, "ptr=");
+	char *ptr = find_field(fields, "ptr=");
 
 	if (!ptr)
 		return "the event has no ptr=";
-	ptr += strspn(ptr, " ");	/* "(null)" is padded */
+	ptr = skip_spaces(ptr);	/* "(null)" is padded */
 	if (starts_with(ptr, "(____ptrval") || starts_with(ptr, "(ptrval"))
 		return "the kernel hid this pointer: write 0 to tracefs's options/hash-ptr and read the trace again";
 	if (!starts_with(ptr, "(null)") && !starts_with(ptr, "(nil)") &&
@@ -116,26 +121,23 @@ static const char *parse_ffpool(char *fields, struct ftrace_event *event)
 	parse_caller(find_field(offset, "caller="), event);
 
 	/* A pool's name may hold blanks. */
-	*(offset - strlen(" offset=")) = '\0';
+	for (offset -= strlen(" offset="); *offset == ' '; offset--)
+		*offset = '\0';
 	event->pool = pool;
 	return NULL;
 }
 
-/* "NAME:", or perf's "SYSTEM:NAME:". */
-static const struct event_type *type_of(const char *word, size_t len)
+/* The event whose name ends at @colon: "NAME:", or perf's "SYSTEM:NAME:". */
+static const struct event_type *type_before(const char *line, const char *colon)
 {
-	const struct event_type *type;
-	const char *colon;
+	const char *word = colon;
 
-	if (word[--len] != ':')
+	if (colon[1] && colon[1] != ' ')
 		return NULL;
-	colon = memrchr(word, ':', len);
-	if (colon) {
-		len -= colon + 1 - word;
-		word = colon + 1;
-	}
-	for (type = event_types; type->name; type++)
-		if (strlen(type->name) == len && !strncasecmp(word, type->name, len))
+	while (word > line && word[-1] != ' ' && word[-1] != ':')
+		word--;
+	for (const struct event_type *type = event_types; type->name; type++)
+		if (type->len == (size_t)(colon - word) && !memcmp(word, type->name, type->len))
 			return type;
 	return NULL;
 }
@@ -170,40 +172,18 @@ static bool parse_loss(const char *line, uint64_t *lost)
 	return true;
 }
 
-/* Each run of blanks, of whatever kind, becomes one space; those at the start go. */
-static void squeeze_blanks(char *line)
-{
-	const char *from = text_skip_odd_blanks(line);
-
-	while (*from) {
-		const char *next;
-
-		/* The later bytes of a UTF-8 character are no blanks. */
-		do {
-			*line++ = *from++;
-		} while (from[-1] & 0x80 && (*from & 0xc0) == 0x80);
-		next = text_skip_blanks(from);
-		if (next != from)
-			*line++ = ' ';
-		from = next;
-	}
-	*line = '\0';
-}
-
 const char *ftrace_parse(char *line, struct ftrace_event *event)
 {
-	char *word = line;
-
 	*event = (struct ftrace_event) { .caller = "", .module = "" };
-	squeeze_blanks(line);
-	while (*word && *line != '#') {
-		size_t len = strcspn(word, " ");
-		const struct event_type *type = type_of(word, len);
+	text_unify_blanks(line);
+	line = skip_spaces(line);
+	for (char *at = line; *line != '#' && (at = strchr(at, ':')); at++) {
+		const struct event_type *type = type_before(line, at);
 
-		word += len + strspn(word + len, " ");
 		if (type) {
+			at = skip_spaces(at + 1);
 			event->kind = type->kind;
-			return type->of_ffpool ? parse_ffpool(word, event) : parse_kmem(word, event);
+			return type->of_ffpool ? parse_ffpool(at, event) : parse_kmem(at, event);
 		}
 	}
 	if (parse_loss(line, &event->size))

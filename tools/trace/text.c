@@ -17,6 +17,9 @@ int text_fail(struct text *text, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(text->error.cause, sizeof(text->error.cause), format, args);
 	va_end(args);
+	/* Words from the file must not steer a terminal. */
+	for (char *at = text->error.cause; *at; at++)
+		*at = *at >= ' ' && *at <= '~' ? *at : '?';
 	text->error.line = text->line;
 	return -1;
 }
@@ -191,4 +194,40 @@ const char *text_skip_odd_blanks(const char *at)
 	while ((length = blank_length((const unsigned char *)at)))
 		at += length;
 	return at;
+}
+
+/* The length of a start of @line that is all printable ASCII, found a word at a time. */
+static size_t plain_start(const char *line)
+{
+	const uint64_t each_byte = UINT64_MAX / 0xff;
+	size_t length = strlen(line), at;
+	uint64_t word;
+
+	for (at = 0; at + sizeof(word) <= length; at += sizeof(word)) {
+		memcpy(&word, line + at, sizeof(word));
+		if ((word | (word - ' ' * each_byte)) & 0x80 * each_byte)
+			break;
+	}
+	return at;
+}
+
+void text_unify_blanks(char *line)
+{
+	char *to = line + plain_start(line);
+	const unsigned char *from = (unsigned char *)to;
+
+	while (*from) {
+		int length = blank_length(from);
+
+		if (length) {
+			*to++ = ' ';
+			from += length;
+			continue;
+		}
+		/* The later bytes of a UTF-8 character are no blanks. */
+		do {
+			*to++ = *from++;
+		} while (from[-1] & 0x80 && (*from & 0xc0) == 0x80);
+	}
+	*to = '\0';
 }

@@ -56,7 +56,7 @@ static inline void text_take(struct text *text, size_t length)
 	text->line++;
 }
 
-/* Sets text->error, at the current line. Returns -1. */
+/* Sets text->error, in printable ASCII and at the current line. Returns -1. */
 int text_fail(struct text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Skips spaces, tabs and their look-alikes: no-break spaces, byte order marks. */
@@ -67,5 +67,8 @@ static inline const char *text_skip_blanks(const char *at)
 	at += *at == ' ';
 	return !*at || (signed char)*at > ' ' ? at : text_skip_odd_blanks(at);
 }
+
+/* Turns each of those characters in @line into one space. */
+void text_unify_blanks(char *line);
 
 #endif

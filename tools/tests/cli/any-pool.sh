@@ -84,4 +84,5 @@ alloc|SIZE is missing
 alloc x -5|SIZE '-5' is not a size
 a x 8;f x y|'y' is one word too many
 grow|'grow' is not a step
+allocé 8|'alloc??' is not a step
 END

@@ -51,6 +51,8 @@ check "a free of an older block is left out and counted" notes 'older than the r
 check "--pool picks a pool; a moved block keeps its id" notes 'failed calls left out: 1' \
 	'a 0 100,a 1 24,r 0 300,f 0' --pool rx $samples/pools.txt
 check "a pool's name may hold a blank" gives 'a 0 64' --pool 'tx ring' $samples/pools.txt
+sed 's/tx ring/tx  ring /' $samples/pools.txt >"$tmp/events"
+check "or several" gives 'a 0 64' --pool 'tx  ring' "$tmp/events"
 check "a block stays its allocator's when another resizes it" gives 'a 0 100,r 0 300,f 0' \
 	--pool rx --module my-nic $samples/pools.txt
 check "and does not become the resizer's" gives 'a 0 24' --pool rx --caller helper \
