@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The options that choose a pool, and what is the same for every backend. */
 #include "cli/backend.h"
+#include "heap/heap.h"
 
 #define WALK_BLOCKS	512
 
@@ -103,18 +104,9 @@ void backend_each_block(struct backend *backend,
 
 const char *damage_text(const struct ffpool_damage *damage)
 {
-	static const char *const causes[] = {
-		[FFPOOL_DAMAGE_NONE] = "nothing is wrong",
-		[FFPOOL_DAMAGE_HEADER] = "a header disagrees with the index",
-		[FFPOOL_DAMAGE_GUARD] = "a header's guard was overwritten",
-		[FFPOOL_DAMAGE_FENCE] = "a fencepost was overwritten",
-		[FFPOOL_DAMAGE_INDEX] = "the index disagrees with itself",
-		[FFPOOL_DAMAGE_COUNTS] = "the statistics disagree with the blocks",
-	};
 	static char text[160];
 	int length = snprintf(text, sizeof(text), "%s at offset %llu",
-			      damage->kind <= FFPOOL_DAMAGE_COUNTS ? causes[damage->kind] : "damage",
-			      damage->offset);
+			      ffh_damage_name(damage->kind), damage->offset);
 
 	if (damage->overflowed)
 		snprintf(text + length, sizeof(text) - length,

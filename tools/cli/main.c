@@ -2,6 +2,7 @@
 /* The table of commands, their help and their options. */
 #include <stdarg.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/backend.h"
 
@@ -68,15 +69,25 @@ void usage_error(const char *format, ...)
 	point_to_help();
 }
 
+/* getopt would take the size in "--grow 1G" for an operand. */
+static void refuse_parted_size(const struct option *option, const char *next)
+{
+	uint64_t bytes;
+
+	if (option->has_arg == optional_argument && !optarg && next && !parse_size(next, &bytes) &&
+	    access(next, F_OK))
+		usage_error("write --%s=%s, with no space", option->name, next);
+}
+
 int next_option(int argc, char **argv, const char *letters, const struct option *options)
 {
 	char *name = argv[0], with_help[64];
-	int option;
+	int option, row = -1;
 
 	/* getopt begins its messages with argv[0]. */
 	argv[0] = "ffpool";
 	snprintf(with_help, sizeof(with_help), "%sh", letters);
-	option = getopt_long(argc, argv, with_help, options, NULL);
+	option = getopt_long(argc, argv, with_help, options, &row);
 	argv[0] = name;
 	if (option == '?')
 		point_to_help();
@@ -84,6 +95,8 @@ int next_option(int argc, char **argv, const char *letters, const struct option 
 		print_help(current_command);
 		exit(flush_stdout(EXIT_SUCCESS));
 	}
+	if (row >= 0)
+		refuse_parted_size(&options[row], argv[optind]);
 	return option;
 }
 

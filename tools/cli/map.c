@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Used and free space as rows of characters. */
-#include <json-c/json.h>
-
 #include "cli/report.h"
 
 #define MAX_ROWS	16
@@ -84,36 +82,36 @@ static void print_map(struct backend *backend)
 	printf("largest request %s\n", human(stats.largest).text);
 }
 
-static void add_json_block(const struct ffpool_block *block, void *list)
+static void print_json_block(const struct ffpool_block *block, void *context)
 {
-	struct json_object *json = json_object_new_object();
+	const char **separator = context;
 
-	json_add_number(json, "offset", block->offset);
-	json_add_number(json, "size", block->size);
-	json_add_string(json, "state", state_name(block->state));
-	json_add_number(json, "region", block->region);
+	printf("%s{ \"offset\": %llu, \"size\": %llu, \"state\": \"%s\", \"region\": %u",
+	       *separator, block->offset, block->size, state_name(block->state), block->region);
 	if (block->tag)
-		json_add_number(json, "tag", block->tag);
+		printf(", \"tag\": %u", block->tag);
 	if (block->requested)
-		json_add_number(json, "requested", block->requested);
-	if (json_object_array_add(list, json))
-		die("out of memory");
+		printf(", \"requested\": %llu", block->requested);
+	fputs(" }", stdout);
+	*separator = ", ";
+}
+
+/* Nothing here needs escaping, and json-c would hold over a kilobyte for each block. */
+static void print_json(struct backend *backend)
+{
+	const char *separator = "";
+
+	printf("{ \"pool_bytes\": %llu, \"header_bytes\": %u, \"blocks\": [ ",
+	       backend_stats(backend).size, backend->info.header);
+	backend_each_block(backend, print_json_block, &separator);
+	puts(" ] }");
 }
 
 int report_map(struct backend *backend, bool as_json)
 {
-	struct json_object *json, *blocks;
-
-	if (!as_json) {
+	if (as_json)
+		print_json(backend);
+	else
 		print_map(backend);
-		return EXIT_SUCCESS;
-	}
-	json = json_object_new_object();
-	blocks = must(json_object_new_array());
-	json_add_number(json, "pool_bytes", backend_stats(backend).size);
-	json_add_number(json, "header_bytes", backend->info.header);
-	json_object_object_add(json, "blocks", blocks);
-	backend_each_block(backend, add_json_block, blocks);
-	json_print(json);
 	return EXIT_SUCCESS;
 }

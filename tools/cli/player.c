@@ -1,32 +1,36 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Runs a trace, and then works out the figures, so that they cost no timed work. */
 #include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
 
 #include "cli/replay.h"
 
 /* Between two looks at the progress. */
 #define STRETCH_OPS	(1 << 18)
 
-static void run_batched(struct replay *replay, struct backend *backend)
-{
-	const struct trace *trace = replay->trace;
-	struct backend_run run = { .slots = must(calloc(trace->slots, sizeof(*run.slots))) };
+/* Faulting in a page takes at least as long as this many operations. */
+#define OPS_PER_FAULT	8
 
-	/* calloc() may leave its pages to fault in the timed loop. */
-	explicit_bzero(run.slots, trace->slots * sizeof(*run.slots));
+/* Returns the time in the operations. */
+static uint64_t run_batched(struct backend *backend, const struct trace *trace, uint64_t *slots,
+			    uint64_t *offsets)
+{
+	struct backend_run run = { .slots = slots };
+
 	for (size_t done = 0; done < trace->count; done += run.count) {
 		int err;
 
 		progress("replaying", done, trace->count);
 		run.ops = trace->ops + done;
-		run.offsets = replay->offsets + done;
-		run.count = trace->count - done < STRETCH_OPS ? trace->count - done : STRETCH_OPS;
+		run.offsets = offsets + done;
+		run.count = MIN(trace->count - done, STRETCH_OPS);
 		err = backend->call->run(backend, &run);
 		if (err)
 			die("the replay stopped: %s", ffpool_strerror(err));
 	}
-	replay->ns = run.ns;
-	free(run.slots);
+	progress_end();
+	return run.ns;
 }
 
 static void count_failure(struct replay *replay, size_t index, uint64_t size)
@@ -79,21 +83,28 @@ static uint64_t own_extent(const struct replay *replay)
 	return extent && pool->size - extent < pool->min_block ? pool->size : extent;
 }
 
+static void begin(struct replay *replay, struct backend *backend, const struct trace *trace)
+{
+	*replay = (struct replay){
+		.trace = trace,
+		.pool = backend->info,
+		.offsets = must(calloc(trace->count + 1, sizeof(*replay->offsets))),
+		.slots = must(calloc(trace->slots, sizeof(*replay->slots))),
+	};
+	/* calloc() may leave its pages to fault in the timed loop. */
+	explicit_bzero(replay->slots, trace->slots * sizeof(*replay->slots));
+}
+
 void replay_run(struct replay *replay, struct backend *backend, const struct trace *trace,
 		bool verify)
 {
 	struct ffpool_stats stats;
 
-	*replay = (struct replay){
-		.trace = trace,
-		.pool = backend->info,
-		.offsets = must(calloc(trace->count + 1, sizeof(*replay->offsets))),
-	};
+	begin(replay, backend, trace);
 	if (verify)
 		replay_verified(replay, backend);
 	else
-		run_batched(replay, backend);
-	progress_end();
+		replay->ns = run_batched(backend, trace, replay->slots, replay->offsets);
 
 	stats = backend_stats(backend);
 	replay->pool.size = stats.size;
@@ -103,7 +114,57 @@ void replay_run(struct replay *replay, struct backend *backend, const struct tra
 	count_requests(replay);
 }
 
+/* What empties a pool after @trace: for each slot a free, of NULL if it is not live. */
+static struct trace clean_up_after(const struct trace *trace)
+{
+	struct trace_op *ops = must(calloc(trace->slots, sizeof(*ops)));
+
+	for (size_t i = 0; i < trace->count; i++) {
+		struct trace_op op = trace->ops[i];
+
+		if (op.slot)
+			ops[op.slot - 1] = (struct trace_op){
+				.code = TRACE_FREE,
+				.slot = op.code == TRACE_FREE ? 0 : op.slot,
+			};
+	}
+	/* A request that fails merges the cached and marked blocks. */
+	ops[trace->slots - 1] = (struct trace_op){ .code = TRACE_ALLOC, .size = TRACE_HUGE };
+	return (struct trace){ ops, trace->slots, trace->slots };
+}
+
+/* The first run has touched the pages; its results stand. */
+static void time_again(struct replay *replay, struct backend *backend)
+{
+	struct trace clean_up = clean_up_after(replay->trace);
+	uint64_t *offsets = must(calloc(replay->trace->count + 1, sizeof(*offsets)));
+
+	run_batched(backend, &clean_up, replay->slots, offsets);
+	replay->ns = run_batched(backend, replay->trace, replay->slots, offsets);
+	free(offsets);
+	trace_release(&clean_up);
+}
+
+/*
+ * Touch as far as the trace is likely to reach. Where that would cost more than
+ * the replay, as with large blocks, or falls short, a second run gives the time.
+ */
+void replay_timed(struct replay *replay, struct backend *backend, const struct trace *trace)
+{
+	uint64_t pages = MIN(trace->count / OPS_PER_FAULT, (uint64_t)sysconf(_SC_PHYS_PAGES) / 4);
+	uint64_t limit = backend->info.max_size ?: backend->info.size;
+	uint64_t reach = trace_demand(trace, &backend->info, limit).peak * 3 / 2 + (256 << 10);
+	uint64_t touched;
+
+	reach = MIN(reach, limit);
+	touched = backend->call->touch(backend, reach / getpagesize() <= pages ? reach : 0);
+	replay_run(replay, backend, trace, false);
+	if (replay->peak_extent > touched)
+		time_again(replay, backend);
+}
+
 void replay_release(struct replay *replay)
 {
 	free(replay->offsets);
+	free(replay->slots);
 }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* ffpool replay */
 #include <json-c/json.h>
-#include <unistd.h>
 
 #include "cli/replay.h"
 
@@ -99,32 +98,6 @@ static void print_summary(const struct replay *replay, const struct replay_optio
 		       colour(PLAIN));
 }
 
-/*
- * Touching all of a large pool would take longer than most replays. So guess how
- * far the trace reaches, and start again in the rare case that it goes further.
- */
-static struct backend *run_timed(struct replay *replay, struct backend *backend,
-				 const struct trace *trace, const struct pool_options *options)
-{
-	uint64_t affordable = (uint64_t)sysconf(_SC_PHYS_PAGES) * getpagesize() / 4;
-	uint64_t limit = backend->info.max_size ?: backend->info.size;
-	uint64_t reach = trace_demand(trace, &backend->info, limit).peak * 3 / 2 + (256 << 10);
-	uint64_t touched;
-
-	touched = backend->call->touch(backend, reach < affordable ? reach : affordable);
-	replay_run(replay, backend, trace, false);
-	reach = replay->peak_extent;
-	if (reach <= touched || reach > affordable)
-		return backend;
-
-	replay_release(replay);
-	backend->call->close(backend);
-	backend = backend_open(options);
-	backend->call->touch(backend, reach + getpagesize());
-	replay_run(replay, backend, trace, false);
-	return backend;
-}
-
 static void parse_options(struct replay_options *options, int argc, char **argv)
 {
 	static const struct option names[] = {
@@ -158,6 +131,9 @@ static void parse_options(struct replay_options *options, int argc, char **argv)
 	options->path = only_operand(argc, argv, "TRACE");
 	if (options->svg && output_overwrites(options->svg, options->path))
 		usage_error("--svg %s would overwrite the trace", options->svg);
+	if (options->svg && options->report != SUMMARY && output_is_stdout(options->svg))
+		usage_error("--svg %s would mix the picture with the report: name a file",
+			    options->svg);
 }
 
 static void report(const struct replay *replay, struct backend *backend,
@@ -197,7 +173,7 @@ static int run_replay(int argc, char **argv)
 	backend = backend_open(&options.pool);
 
 	if (!options.verify && (options.report == SUMMARY || options.report == JSON))
-		backend = run_timed(&replay, backend, &trace, &options.pool);
+		replay_timed(&replay, backend, &trace);
 	else
 		replay_run(&replay, backend, &trace, options.verify);
 	if (svg) {

@@ -13,6 +13,7 @@ struct replay {
 	 * request that did not fit; a resize then leaves its block as it was.
 	 */
 	uint64_t *offsets;
+	uint64_t *slots;		/* as in struct backend_run */
 	uint64_t ns;			/* in the operations alone */
 	uint64_t requests;
 	uint64_t failed;
@@ -27,6 +28,9 @@ struct replay {
 void replay_run(struct replay *replay, struct backend *backend, const struct trace *trace,
 		bool verify);
 void replay_release(struct replay *replay);
+
+/* As replay_run(), with no page fault in the time. What is left in the pool may differ. */
+void replay_timed(struct replay *replay, struct backend *backend, const struct trace *trace);
 
 /* verify.c: fills in the offsets one call at a time, and dies if a byte changes. */
 void replay_verified(struct replay *replay, struct backend *backend);

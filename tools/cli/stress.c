@@ -33,6 +33,7 @@ static void parse_options(struct stress *stress, int argc, char **argv)
 		{ }
 	};
 	struct stress_plan *plan = &stress->plan;
+	bool have_layout = false;
 	int option;
 
 	while ((option = next_option(argc, argv, "", options)) != -1) {
@@ -61,11 +62,12 @@ static void parse_options(struct stress *stress, int argc, char **argv)
 			break;
 		default:
 			pool_option(&plan->pool, option);
+			have_layout |= option == OPTION_LAYOUT;
 		}
 	}
 	if (optind < argc)
 		usage_error("'%s' is one argument too many", argv[optind]);
-	if (stress->all && plan->pool.create.layout)
+	if (stress->all && have_layout)
 		usage_error("--all and --layout exclude each other");
 	if (!plan->ns)
 		plan->ns = plan->ops ? UINT64_MAX : DEFAULT_SECONDS * NS_PER_SECOND;

@@ -116,6 +116,7 @@ void replay_verified(struct replay *replay, struct backend *backend)
 		replay->offsets[i] = run_op(&verifier, trace->ops[i], &slots[trace->ops[i].slot]);
 	}
 	replay->ns = now_ns() - start;
+	progress_end();
 
 	for (size_t slot = 0; slot < trace->slots; slot++)
 		check_bytes(&verifier, &slots[slot]);

@@ -60,6 +60,10 @@ info --size 8K --grow=4K|the maximum is less than the size
 info --cache=0|must be above 0
 info --cache --layout lazy|lazy layout cannot have a cache
 info --local --device x|exclude each other
+replay --grow 1G -|write --grow=1G
+info --cache 64K|write --cache=64K
+replay --json --svg - -|would mix the picture
+stress --all --layout compact|exclude each other
 END
 
 for size in 65536 64k 64K 64KB 64KiB; do

@@ -27,6 +27,19 @@ check 'a trace that reaches far past its peak is counted once' \
 	says '"failed": 0, "peak_live_bytes": 2048000, "peak_extent_bytes": 4096000,' \
 	on_pool replay --json "$tmp/sparse.rep"
 
+peak_megabytes() {
+	python3 -c 'import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss >> 10)' "$BUILD/ffpool" "$@"
+}
+stays_small() {
+	megabytes=$(peak_megabytes "$@") && echo "$megabytes MiB" && [ "$megabytes" -lt 200 ]
+}
+printf 'a 0 1000000000\na 1 8\na 2 8\nf 1\n' >"$tmp/large.rep"
+check 'timing a large block does not fill it' stays_small replay --local --size 1G "$tmp/large.rep"
+awk 'BEGIN { for (i = 0; i < 300000; i++) print "a", i, 8 }' >"$tmp/many.rep"
+check 'the JSON of many blocks is not held in memory' stays_small map --local --json "$tmp/many.rep"
+
 sabotaged() {
 	printf 'a 0 64\nr 0 %s\n' "$1" | "$BUILD/tests/cli/ffpool-sabotaged" "$2" "$3" --local - >&2
 }
