@@ -25,9 +25,9 @@ override LDFLAGS += $(VARIANT_$(VARIANT))
 MODULE_FLAGS += $(if $(WERROR),W=1 KCFLAGS=-Werror) \
 	       $(if $(SPARSE),C=2 CF=-Wsparse-error)
 
-# Command lines stay out of the way unless V=1.
+# A short line stands for each command, unless V=1 or make -s.
 Q = $(if $(V),,@)
-SAY = $(if $(V),,@echo '  $(1) $@' >&2)
+SAY = $(if $(V)$(findstring s,$(firstword -$(MAKEFLAGS))),,@echo '  $(1) $@' >&2)
 
 # $(call objects,tools/cli/main.c) is $(B)/obj/tools/cli/main.o.
 objects = $(patsubst %.c,$(B)/obj/%.o,$(1))
