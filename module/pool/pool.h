@@ -55,6 +55,7 @@ struct ffpool {
 	atomic_long_t deferred_blocks;
 	atomic_long_t deferred_granules;
 	struct irq_work work;	/* merges deferred blocks and wakes the waiters */
+	bool work_has_run;
 	wait_queue_head_t wait;
 	atomic_t wakeups;
 
@@ -135,6 +136,14 @@ int ffp_grow(struct ffpool *pool, const struct ffp_request *request, u64 seen_si
 bool ffp_could_fit_locked(struct ffpool *pool, const struct ffp_request *request);
 
 /* alloc.c */
+
+/* How far a request has come in merging what was given back. */
+struct ffp_reclaim {
+	int cpu;		/* whose cache is next; -1 stands for the deferred blocks */
+	long batches;		/* left for it, since others may keep filling it */
+};
+
+bool ffp_reclaim_step(struct ffpool *pool, struct ffp_reclaim *reclaim);
 void *ffp_alloc(struct ffpool *pool, const struct ffp_request *request);
 void *ffp_finish_alloc(struct ffpool *pool, void *ptr, const struct ffp_request *request);
 void *ffp_alloc_general(struct ffpool *pool, size_t size, size_t align, unsigned int flags, u32 tag,
@@ -142,6 +151,7 @@ void *ffp_alloc_general(struct ffpool *pool, size_t size, size_t align, unsigned
 int ffp_free(struct ffpool *pool, void *ptr);
 void ffp_zero(struct ffpool *pool, void *ptr, size_t from);
 void ffp_failed(struct ffpool *pool, void *ptr, size_t size, int err, unsigned long caller);
+void ffp_log_damage(struct ffpool *pool);
 void ffp_found_damage(struct ffpool *pool);
 
 /* resize.c */
@@ -169,8 +179,11 @@ void ffp_caches_stats(struct ffpool *pool, struct ffpool_stats *stats);
 /* deferred.c */
 void ffp_deferred_init(struct ffpool *pool);
 long ffp_merge_deferred(struct ffpool *pool);
+void ffp_deferred_finish(struct ffpool *pool);
 
 /* wait.c */
+void *ffp_alloc_wait(struct ffpool *pool, const struct ffp_request *request, long timeout,
+		     struct mutex *guard);
 void ffp_wake_now(struct ffpool *pool);
 void ffp_dismiss_waiters(struct ffpool *pool);
 

@@ -28,7 +28,20 @@ static bool woken_since(struct ffpool *pool, int wakeups)
 	return atomic_read(&pool->wakeups) != wakeups || READ_ONCE(pool->closed);
 }
 
-static void *alloc_or_wait(struct ffpool *pool, const struct ffp_request *request, long timeout)
+static void *attempt(struct ffpool *pool, const struct ffp_request *request, struct mutex *guard)
+{
+	void *ptr;
+
+	if (guard && mutex_lock_killable(guard))
+		return ERR_PTR(-EINTR);
+	ptr = ffp_alloc(pool, request);
+	if (guard && IS_ERR(ptr))
+		mutex_unlock(guard);
+	return ptr;
+}
+
+static void *alloc_or_wait(struct ffpool *pool, const struct ffp_request *request, long timeout,
+			   struct mutex *guard)
 {
 	/* A deadline, since a stream of wake-ups would keep a remainder from running out. */
 	unsigned long deadline = jiffies + timeout;
@@ -40,7 +53,7 @@ static void *alloc_or_wait(struct ffpool *pool, const struct ffp_request *reques
 
 		if (READ_ONCE(pool->closed))
 			return ERR_PTR(-ESHUTDOWN);
-		ptr = ffp_alloc(pool, request);
+		ptr = attempt(pool, request, guard);
 		if (ptr != ERR_PTR(-ENOSPC))
 			return ptr;
 		if (timeout != MAX_SCHEDULE_TIMEOUT)
@@ -54,21 +67,29 @@ static void *alloc_or_wait(struct ffpool *pool, const struct ffp_request *reques
 	}
 }
 
-void *ffpool_alloc_wait(struct ffpool *pool, size_t size, size_t align, unsigned int flags,
-			u32 tag, long timeout)
+/* @guard, if any, is held for each attempt, and is still held if the result is a block. */
+void *ffp_alloc_wait(struct ffpool *pool, const struct ffp_request *request, long timeout,
+		     struct mutex *guard)
 {
-	struct ffp_request request = { size, align, flags | FFPOOL_MAY_SLEEP, tag, _RET_IP_ };
 	void *ptr = ERR_PTR(-EINVAL);
 
 	atomic_inc(&pool->waiters);
 	might_sleep();
-	if (!(flags & ~(FFPOOL_ZERO | FFPOOL_MAY_SLEEP)))
-		ptr = alloc_or_wait(pool, &request, timeout);
-	ptr = ffp_finish_alloc(pool, ptr, &request);
+	if (!(request->flags & ~(FFPOOL_ZERO | FFPOOL_MAY_SLEEP)))
+		ptr = alloc_or_wait(pool, request, timeout, guard);
+	ptr = ffp_finish_alloc(pool, ptr, request);
 
 	/* The pool may be gone after this. wake_up_var() only hashes the address. */
 	if (atomic_dec_and_test(&pool->waiters))
 		wake_up_var(&pool->waiters);
 	return ptr;
+}
+
+void *ffpool_alloc_wait(struct ffpool *pool, size_t size, size_t align, unsigned int flags,
+			u32 tag, long timeout)
+{
+	struct ffp_request request = { size, align, flags | FFPOOL_MAY_SLEEP, tag, _RET_IP_ };
+
+	return ffp_alloc_wait(pool, &request, timeout, NULL);
 }
 EXPORT_SYMBOL_GPL(ffpool_alloc_wait);
