@@ -92,6 +92,7 @@ struct ffh_resize {
 
 	size_t old_usable;	/* out */
 	u32 tag;		/* out */
+	bool hemmed_in;		/* out, with -ENOSPC: by a cached or deferred block */
 };
 
 #define FFH_MUST_MOVE	1

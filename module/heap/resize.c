@@ -2,6 +2,18 @@
 /* Resize: in place, or by pinning the block while the caller moves it. */
 #include "internal.h"
 
+/* Whether the first block to the right that is no hole is an unmerged one. */
+static bool is_hemmed_in(const struct ffh_block *block)
+{
+	const struct ffh_region *region = block->region;
+	unsigned long end = block->start + block->len;
+	u64 word = word_load(region->words + end);
+
+	if (word_is(word, FFPOOL_STATE_FREE))
+		end += min(word_len(word), region->end - end);
+	return word_is(word_load(region->words + end), FFPOOL_STATE_UNMERGED);
+}
+
 /*
  * Gives 0 if the block now has the size, or an error as from an allocation or a
  * free. Or, with @resize->may_move, FFH_MUST_MOVE: the block is then busy, and
@@ -34,6 +46,7 @@ int ffh_resize(struct ffh_heap *heap, struct ffh_resize *resize)
 	}
 	if (err) {
 		word_store(block_header(&block), block.word);
+		resize->hemmed_in = heap->claims && is_hemmed_in(&block);
 		return err;
 	}
 	if (!heap->fast_end) {

@@ -10,14 +10,8 @@
 #include "poison.h"
 #include "trace.h"
 
-/* How far a request has come in merging what was given back. */
-struct reclaim {
-	int cpu;		/* whose cache is next; -1 stands for the deferred blocks */
-	long batches;		/* left for it, since others may keep filling it */
-};
-
 /* Merge the next batch. False when there is none. */
-static bool reclaim_step(struct ffpool *pool, struct reclaim *reclaim)
+bool ffp_reclaim_step(struct ffpool *pool, struct ffp_reclaim *reclaim)
 {
 	int end = pool->caches ? nr_cpu_ids : 0;
 	long left;
@@ -52,14 +46,14 @@ static void *try_alloc_locked(struct ffpool *pool, const struct ffp_request *req
 static void *persist(struct ffpool *pool, const struct ffp_request *request)
 {
 	bool may_sleep = request->flags & FFPOOL_MAY_SLEEP;
-	struct reclaim reclaim = { .cpu = -1 };
+	struct ffp_reclaim reclaim = { .cpu = -1 };
 	u64 seen_size;
 	void *ptr;
 	int err;
 
 	for (;;) {
 		ptr = ffp_locked(pool, try_alloc_locked(pool, request, &seen_size));
-		if (ptr == ERR_PTR(-ENOSPC) && !reclaim_step(pool, &reclaim))
+		if (ptr == ERR_PTR(-ENOSPC) && !ffp_reclaim_step(pool, &reclaim))
 			err = may_sleep ? ffp_grow(pool, request, seen_size) : -ENOSPC;
 		else if (ptr == ERR_PTR(-ENOSPC) || ptr == ERR_PTR(-EAGAIN))
 			err = may_sleep ? ffp_pause() : 0;
@@ -99,13 +93,18 @@ void ffp_zero(struct ffpool *pool, void *ptr, size_t from)
 		memset(ptr + from, 0, usable - from);
 }
 
-void ffp_found_damage(struct ffpool *pool)
+void ffp_log_damage(struct ffpool *pool)
 {
 	struct ffpool_damage *damage = &pool->heap.damage;
 
 	if (!ffp_is_private(pool) && !test_and_set_bit(0, &pool->damage_logged))
 		pr_err("%s: damaged at offset %llu: %s\n", pool->name, damage->offset,
 		       ffh_damage_name(damage->kind));
+}
+
+void ffp_found_damage(struct ffpool *pool)
+{
+	ffp_log_damage(pool);
 	ffp_wake_waiters(pool);
 }
 

@@ -9,6 +9,18 @@
 #include "poison.h"
 #include "trace.h"
 
+static int try_in_place(struct ffpool *pool, struct ffh_resize *step, unsigned int flags)
+{
+	struct ffp_reclaim reclaim = { .cpu = -1 };
+	int err;
+
+	while ((err = ffp_locked(pool, ffh_resize(&pool->heap, step))) == -EAGAIN ||
+	       (err == -ENOSPC && step->hemmed_in && ffp_reclaim_step(pool, &reclaim)))
+		if (flags & FFPOOL_MAY_SLEEP && ffp_pause())
+			return -EINTR;
+	return err;
+}
+
 static int begin(struct ffpool *pool, struct ffp_resize *resize)
 {
 	struct ffp_request *request = &resize->request;
@@ -19,9 +31,7 @@ static int begin(struct ffpool *pool, struct ffp_resize *resize)
 
 	if (request->flags & ~(FFPOOL_ZERO | FFPOOL_MAY_SLEEP | FFPOOL_IN_PLACE))
 		return -EINVAL;
-	while ((err = ffp_locked(pool, ffh_resize(&pool->heap, &step))) == -EAGAIN)
-		if (request->flags & FFPOOL_MAY_SLEEP)
-			cond_resched();
+	err = try_in_place(pool, &step, request->flags);
 	resize->old_usable = step.old_usable;
 	resize->to = resize->from;
 	if (err != FFH_MUST_MOVE)
@@ -32,7 +42,12 @@ static int begin(struct ffpool *pool, struct ffp_resize *resize)
 	if (!IS_ERR(resize->to))
 		return 0;
 	ffp_locked(pool, ffh_end_move(&pool->heap, resize->from, false));
-	return PTR_ERR(resize->to);
+	err = PTR_ERR(resize->to);
+
+	/* What the search merged may have been the right neighbour. */
+	resize->to = resize->from;
+	step.may_move = false;
+	return pool->heap.claims && !try_in_place(pool, &step, request->flags) ? 0 : err;
 }
 
 /*
