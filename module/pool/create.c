@@ -38,7 +38,7 @@ static const char *find_fault(const char *name, const struct ffpool_config *conf
 	const struct ffpool_region *ram = &config->region;
 
 	if (!name_is_valid(name))
-		return "the name must be 1 to 20 printable characters, without spaces or '/'";
+		return "the name must be 1 to 20 printable characters: no space, '/' or leading '.'";
 	if (config->flags & ~(FFPOOL_NMI_FREE | FFPOOL_ON_NODE))
 		return "a flag is unknown";
 	if (config->flags & FFPOOL_ON_NODE && config->node != NUMA_NO_NODE &&
@@ -171,9 +171,7 @@ static void close_pool(struct ffpool *pool)
 		ffp_debugfs_remove(pool);
 		ffp_caches_close(pool);
 	}
-	while (ffp_merge_deferred(pool) > 0)
-		cond_resched();
-	irq_work_sync(&pool->work);
+	ffp_deferred_finish(pool);
 }
 
 static void release_pool(struct ffpool *pool)

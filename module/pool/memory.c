@@ -29,7 +29,10 @@ void ffp_uncharge(const struct ffp_source *source, size_t bytes)
 		atomic_long_sub(bytes, &source->budget->spent);
 }
 
-/* A size that cannot be had is the caller's error: no warning, and no OOM kill. */
+/*
+ * A size that cannot be had is the caller's error: no warning, and no OOM kill.
+ * As in kvmalloc(), that reaches vmalloc's pages but not its page tables.
+ */
 gfp_t ffp_gfp(const struct ffp_source *source)
 {
 	return (source->budget ? GFP_KERNEL_ACCOUNT : GFP_KERNEL) | __GFP_NOWARN |
@@ -60,7 +63,7 @@ static void *get(const struct ffp_source *source, size_t bytes, bool zeroed)
 	else if (source->node == NUMA_NO_NODE)
 		memory = __vmalloc(bytes, gfp);
 	else
-		memory = vzalloc_node(bytes, source->node);	/* no export takes both */
+		memory = vzalloc_node(bytes, source->node);	/* no export takes @gfp too */
 	if (memory)
 		return memory;
 
