@@ -78,13 +78,19 @@ PUBLIC void *calloc(size_t count, size_t size)
 
 PUBLIC void *realloc(void *ptr, size_t size)
 {
+	size_t kept;
+
 	if (!ptr)
 		return malloc(size);
 	if (!size) {
 		free(ptr);
 		return NULL;
 	}
-	return arena_resize(ptr, size);
+	kept = perturb ? arena_usable(ptr) : size;
+	ptr = arena_resize(ptr, size);
+	if (ptr && size > kept)
+		perturbed(ptr + kept, size - kept);
+	return ptr;
 }
 
 PUBLIC void *reallocarray(void *ptr, size_t count, size_t size)

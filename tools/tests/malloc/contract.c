@@ -277,10 +277,10 @@ static void perturb_fills_all_but_calloc(void **state)
 
 	assert_int_equal(mallopt(M_ARENA_MAX, 1), 1);
 	assert_int_equal(mallopt(M_PERTURB, 0x0f), 1);
-	filled = malloc(100);
+	filled = realloc(malloc(100), 1000);
 	zeroed = calloc(100, 1);
 	mallopt(M_PERTURB, 0);
-	assert_filled(filled, (char)0xf0, 100);
+	assert_filled(filled, (char)0xf0, 1000);
 	assert_filled(zeroed, 0, 100);
 	free(filled);
 	free(zeroed);
