@@ -33,9 +33,12 @@ static void *fail(int error)
 	return NULL;
 }
 
-static void *perturbed(void *ptr, size_t size)
+/* All that is usable, since a later realloc() keeps that much. */
+static void *perturbed(void *ptr, size_t kept)
 {
-	return perturb && ptr ? memset(ptr, ~perturb, size) : ptr;
+	if (perturb && ptr && arena_usable(ptr) > kept)
+		memset(ptr + kept, ~perturb, arena_usable(ptr) - kept);
+	return ptr;
 }
 
 static bool is_power_of_two(size_t n)
@@ -45,7 +48,7 @@ static bool is_power_of_two(size_t n)
 
 PUBLIC void *malloc(size_t size)
 {
-	return perturbed(arena_alloc(size), size);
+	return perturbed(arena_alloc(size), 0);
 }
 
 PUBLIC void free(void *ptr)
@@ -86,11 +89,8 @@ PUBLIC void *realloc(void *ptr, size_t size)
 		free(ptr);
 		return NULL;
 	}
-	kept = perturb ? arena_usable(ptr) : size;
-	ptr = arena_resize(ptr, size);
-	if (ptr && size > kept)
-		perturbed(ptr + kept, size - kept);
-	return ptr;
+	kept = perturb ? arena_usable(ptr) : 0;
+	return perturbed(arena_resize(ptr, size), kept);
 }
 
 PUBLIC void *reallocarray(void *ptr, size_t count, size_t size)
@@ -111,7 +111,7 @@ PUBLIC void *memalign(size_t align, size_t size)
 		power <<= 1;
 	if (!power)
 		return fail(EINVAL);
-	return perturbed(arena_alloc_aligned(size, power), size);
+	return perturbed(arena_alloc_aligned(size, power), 0);
 }
 
 PUBLIC void *aligned_alloc(size_t align, size_t size)
