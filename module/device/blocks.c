@@ -5,6 +5,7 @@
  */
 #include <linux/instruction_pointer.h>
 #include <linux/jiffies.h>
+#include <linux/slab.h>
 #include <linux/uaccess.h>
 
 #include "device.h"
@@ -44,10 +45,10 @@ static __always_inline bool align_is_valid(u32 align)
 	return align <= PAGE_SIZE && !(align & (align - 1));
 }
 
-/* Growing, and merging many unmerged blocks, are the long jobs. */
+/* Growing, and merging many marked or cached blocks, are the long jobs. */
 static __always_inline unsigned int sleep_flag(const struct ffpool *pool)
 {
-	return pool->max_size || pool->heap.format.lazy ? FFPOOL_MAY_SLEEP : 0;
+	return pool->max_size || pool->heap.format.lazy || pool->caches ? FFPOOL_MAY_SLEEP : 0;
 }
 
 /* Give the file the fresh block at @ptr, or free it again. */
@@ -91,7 +92,7 @@ int ffd_alloc(struct ffd_file *file, const struct ffpool_request *request, u64 _
 			       sleep_flag(file->pool), request->tag);
 	err = IS_ERR(ptr) ? PTR_ERR(ptr) : deliver(file, ptr, request->size, owned, reply);
 	if (unlikely(err))
-		ffd_owned_free(owned);
+		kfree(owned);
 	return err;
 }
 
@@ -99,23 +100,20 @@ int ffd_alloc(struct ffd_file *file, const struct ffpool_request *request, u64 _
 static int deliver_late(struct ffd_file *file, void *ptr, u64 size, struct ffd_owned *owned,
 			u64 __user *reply)
 {
-	int err = mutex_lock_killable(&file->lock);
-
-	if (!err && owned && !ffd_may_hold(file, NULL, size)) {
-		mutex_unlock(&file->lock);
-		err = -EDQUOT;
-	}
-	if (err) {
-		ffpool_free(file->pool, ptr);
-		return err;
-	}
-	err = deliver(file, ptr, size, owned, reply);
-	mutex_unlock(&file->lock);
-	return err;
+	if (!owned || ffd_may_hold(file, NULL, size))
+		return deliver(file, ptr, size, owned, reply);
+	ffpool_free(file->pool, ptr);
+	return -EDQUOT;
 }
 
+/*
+ * Each attempt is made under the file's lock. In a private pool every live block
+ * is within reach of the file's other threads, also one that is not yet zeroed.
+ */
 int ffd_alloc_wait(struct ffd_file *file, const struct ffpool_request *request, u64 __user *reply)
 {
+	struct ffp_request wanted = { size_of(request), request->align, FFPOOL_MAY_SLEEP,
+				      request->tag, _RET_IP_ };
 	long timeout = MAX_SCHEDULE_TIMEOUT;
 	struct ffd_owned *owned;
 	void *ptr;
@@ -135,11 +133,15 @@ int ffd_alloc_wait(struct ffd_file *file, const struct ffpool_request *request, 
 	if (err)
 		return err;
 
-	ptr = ffpool_alloc_wait(file->pool, size_of(request), request->align, 0, request->tag,
-				timeout);
-	err = IS_ERR(ptr) ? PTR_ERR(ptr) : deliver_late(file, ptr, request->size, owned, reply);
+	ptr = ffp_alloc_wait(file->pool, &wanted, timeout, &file->lock);
+	if (IS_ERR(ptr)) {
+		err = PTR_ERR(ptr);
+	} else {
+		err = deliver_late(file, ptr, request->size, owned, reply);
+		mutex_unlock(&file->lock);
+	}
 	if (err)
-		ffd_owned_free(owned);
+		kfree(owned);
 	atomic_dec_return_release(&file->waiting);
 	return err;
 }
@@ -158,7 +160,7 @@ int ffd_free(struct ffd_file *file, u64 block)
 		return err == -EUCLEAN ? err : -ENOENT;
 	if (owned) {
 		ffd_disown(file, owned);
-		ffd_owned_free(owned);
+		kfree(owned);
 	}
 	return 0;
 }

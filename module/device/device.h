@@ -75,10 +75,7 @@ int ffd_transfer(struct ffd_file *file, const struct ffpool_io *io, bool write);
 long ffd_batch(struct ffd_file *file, const struct ffpool_batch *batch);
 
 /* owner.c */
-int ffd_owners_register(void);
-void ffd_owners_unregister(void);
 struct ffd_owned *ffd_owned_new(void);
-void ffd_owned_free(struct ffd_owned *owned);
 bool ffd_may_hold(const struct ffd_file *file, const struct ffd_owned *instead_of, u64 size);
 void ffd_own(struct ffd_file *file, struct ffd_owned *owned, u64 offset, u64 size);
 void ffd_disown(struct ffd_file *file, struct ffd_owned *owned);

@@ -106,24 +106,14 @@ int ffd_register(size_t pool_size, enum ffpool_layout layout, struct ffd_limits 
 		pr_err("pool_size: %s\n", why);
 		return PTR_ERR(module_pool);
 	}
-	err = ffd_owners_register();
-	if (err)
-		goto discard_pool;
 	err = misc_register(&ffd_device);
 	if (err)
-		goto unregister_owners;
-	return 0;
-
-unregister_owners:
-	ffd_owners_unregister();
-discard_pool:
-	ffpool_discard(module_pool);
+		ffpool_discard(module_pool);
 	return err;
 }
 
 void ffd_unregister(void)
 {
 	misc_deregister(&ffd_device);
-	ffd_owners_unregister();
 	ffpool_discard(module_pool);
 }

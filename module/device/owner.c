@@ -10,28 +10,9 @@
 
 #define to_owned(rb)	rb_entry(rb, struct ffd_owned, node)
 
-static struct kmem_cache *nodes;
-
-int ffd_owners_register(void)
-{
-	nodes = KMEM_CACHE(ffd_owned, SLAB_ACCOUNT);
-	return nodes ? 0 : -ENOMEM;
-}
-
-void ffd_owners_unregister(void)
-{
-	kmem_cache_destroy(nodes);
-}
-
 struct ffd_owned *ffd_owned_new(void)
 {
-	return kmem_cache_alloc(nodes, GFP_KERNEL | __GFP_NOWARN);
-}
-
-void ffd_owned_free(struct ffd_owned *owned)
-{
-	if (owned)
-		kmem_cache_free(nodes, owned);
+	return kmalloc(sizeof(struct ffd_owned), GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 }
 
 /* A request counts with its header and rounding, which is known beforehand. */
@@ -86,7 +67,7 @@ void ffd_free_all(struct ffd_file *file)
 
 	rbtree_postorder_for_each_entry_safe(owned, next, &file->owned, node) {
 		ffpool_free(file->pool, ffh_pointer(&file->pool->heap, owned->offset));
-		ffd_owned_free(owned);
+		kfree(owned);
 		cond_resched();
 	}
 }

@@ -50,8 +50,8 @@ int ffd_transfer(struct ffd_file *file, const struct ffpool_io *io, bool write)
 	if (!ptr)
 		return -ENOENT;
 	usable = ffd_usable(file, ptr);
-	if (!usable)
-		ffp_locked(file->pool, ffh_refuse(heap, ptr));	/* notices a damaged header */
+	if (!usable && ffp_locked(file->pool, ffh_refuse(heap, ptr)) == -EUCLEAN)
+		ffp_found_damage(file->pool);
 	if (ffh_is_damaged(heap) && write)
 		return -EUCLEAN;
 	if (ffh_is_damaged(heap) && !usable) {
