@@ -75,7 +75,7 @@ builds_a_module() {
 	ln -s "$stage$prefix" "$prefix" && mkdir "$tmp/mydriver" &&
 		cp tools/examples/irq/ffpool_irq.c "$tmp/mydriver/mydriver.c" &&
 		awk '/^```/ { on = /make/; next } on' docs/install.md >"$tmp/mydriver/Kbuild" &&
-		build_module && prints ffpool modinfo -F depends "$tmp/mydriver/mydriver.ko"
+		build_module modules && prints ffpool modinfo -F depends "$tmp/mydriver/mydriver.ko"
 }
 unstages_everything() {
 	run_make uninstall DESTDIR="$stage" PREFIX="$prefix" && leaves_nothing "$stage"
@@ -85,7 +85,7 @@ check 'install stages the module and the rest under DESTDIR' stages_everything
 check 'no staged file names DESTDIR' names_no_stage
 check "a module builds against them with the manual's Kbuild" builds_a_module
 check 'a kernel that lacks ffpool.ko is named' \
-	fails_with 'not installed for Linux 1.0' build_module KVERSION=1.0
+	fails_with 'not installed for Linux 1.0' build_module modules KVERSION=1.0
 check 'uninstall leaves nothing under DESTDIR' unstages_everything
 
 tap_done
