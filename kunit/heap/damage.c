@@ -118,6 +118,50 @@ static void a_walk_stops_at_a_damaged_header(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, ffpool_walk(rig->pool, &cursor, rig->blocks, 2), -EUCLEAN);
 }
 
+static void a_write_after_free_that_breaks_a_cached_link_is_found(struct kunit *test)
+{
+	int stray;
+
+	/* The link leads out of the pool, or to a live block. */
+	for (stray = 0; stray < 2; stray++) {
+		char *blocks[BLOCKS];
+		struct rig *rig = doomed_rig(test, blocks);
+		u64 link = stray ? 64 : (unsigned long)blocks[3] - rig->header;
+
+		give(rig, blocks[0]);
+		give(rig, blocks[1]);
+		scribble(blocks[1], &link, sizeof(link));
+		EXPECT_ERROR(test, ffpool_alloc_ext(rig->pool, 150, 0, 0, 0), -EUCLEAN);
+	}
+}
+
+static void a_cached_block_whose_header_was_overwritten_is_not_handed_out(struct kunit *test)
+{
+	char *blocks[BLOCKS];
+	struct rig *rig = doomed_rig(test, blocks);
+
+	give(rig, blocks[2]);
+	smear(blocks[1], 'x', 64 - rig->header + 1);
+	EXPECT_ERROR(test, ffpool_alloc_ext(rig->pool, 64 - rig->header, 0, 0, 0), -EUCLEAN);
+	expect_damage(rig, FFPOOL_DAMAGE_HEADER, 2, 1);
+}
+
+static void a_marked_block_whose_link_was_overwritten_is_named(struct kunit *test)
+{
+	struct rig *rig = RIG(test, .size = BLOCKS * 64, .layout = FFPOOL_LAYOUT_LAZY);
+	struct ffpool_damage damage;
+	char *blocks[BLOCKS];
+
+	take_each(rig, (void **)blocks, BLOCKS, 64);
+	give(rig, blocks[0]);
+	give(rig, blocks[2]);
+	smear(blocks[2] - 16, 'x', 8);
+	rig->damaged = true;
+	EXPECT_ERROR(test, ffpool_alloc_ext(rig->pool, 8, 0, 0, 0), -EUCLEAN);
+	KUNIT_EXPECT_EQ(test, ffpool_check(rig->pool, &damage), -EUCLEAN);
+	KUNIT_EXPECT_EQ(test, damage.offset, 2 * 64 + rig->header);
+}
+
 static void a_damaged_pool_refuses_changes_for_good_and_stays_readable(struct kunit *test)
 {
 	char *blocks[BLOCKS];
@@ -153,4 +197,7 @@ DEFINE_SUITE(damage,
 	     EACH_POOL(resize_finds_a_damaged_header),
 	     EACH_EXACT(a_live_block_that_poses_as_a_hole_is_not_swallowed),
 	     EACH_EXACT(a_walk_stops_at_a_damaged_header),
+	     EACH_CACHED(a_write_after_free_that_breaks_a_cached_link_is_found),
+	     EACH_CACHED(a_cached_block_whose_header_was_overwritten_is_not_handed_out),
+	     KUNIT_CASE(a_marked_block_whose_link_was_overwritten_is_named),
 	     EACH_POOL(a_damaged_pool_refuses_changes_for_good_and_stays_readable));

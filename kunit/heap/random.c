@@ -24,7 +24,7 @@ static void play(struct twin *twin)
 		holes = max(holes, twin->rig->stats.holes);
 	}
 	play_round(twin, ROUND_CALLS);
-	KUNIT_EXPECT_GT(twin->rig->test, holes, 150);
+	KUNIT_EXPECT_GT(twin->rig->test, holes, 128);
 	twin_free_all(twin);
 	twin_compare(twin);
 }

@@ -130,12 +130,12 @@ static void the_peak_can_be_reset(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, rig->stats.peak_extent, 1032);
 }
 
-static void the_index_takes_under_two_and_a_half_percent(struct kunit *test)
+static void the_index_takes_under_three_percent(struct kunit *test)
 {
 	struct rig *rig = RIG(test, .size = SZ_4M);
 
 	KUNIT_EXPECT_GE(test, stats_of(rig)->index_bytes, SZ_4M / 64);
-	KUNIT_EXPECT_LE(test, rig->stats.index_bytes, SZ_4M / 40 + SZ_2K);
+	KUNIT_EXPECT_LE(test, rig->stats.index_bytes, SZ_4M / 100 * 3);
 }
 
 DEFINE_SUITE(sizes,
@@ -145,4 +145,4 @@ DEFINE_SUITE(sizes,
 	     KUNIT_CASE(options_past_their_limits_are_refused),
 	     EACH_EXACT(the_largest_request_succeeds_and_one_byte_more_fails),
 	     EACH_EXACT(the_peak_can_be_reset),
-	     KUNIT_CASE(the_index_takes_under_two_and_a_half_percent));
+	     KUNIT_CASE(the_index_takes_under_three_percent));

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Four threads mix every call on one pool, and so do hard interrupts and NMIs on
+ * their CPUs. Blocks pass from hand to hand, and each holder verifies the bytes.
+ */
+#ifndef FFPOOL_KUNIT_STORM_H
+#define FFPOOL_KUNIT_STORM_H
+
+#include "actors.h"
+
+/* About the most that a storm holds at once. */
+#define STORM_BYTES	SZ_64K
+
+struct storm *start_storm(struct rig *rig, bool with_nmis);
+
+/* Until the threads have made @calls more. */
+void ride_storm(struct storm *storm, unsigned int calls);
+
+/* Stop it, free its blocks, and judge it. */
+void end_storm(struct storm *storm);
+
+#endif

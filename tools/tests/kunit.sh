@@ -1,0 +1,25 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=sh
+# Usage, in the VM: sh tools/tests/kunit.sh [effort=N] [seed=N]
+#
+# Runs the KUnit suites, whose results go to the kernel's log, and prints how
+# many there were. Fails if they leave memory behind.
+
+set -e
+
+# Let ffpool_faults fail any allocation, without a stack dump for each.
+for injector in /sys/kernel/debug/failslab /sys/kernel/debug/fail_page_alloc; do
+	[ -d $injector ] || continue
+	echo N >$injector/ignore-gfp-wait
+	echo 0 >$injector/verbose
+	[ ! -e $injector/min-order ] || echo 0 >$injector/min-order
+done
+
+insmod /modules/ffpool_kunit.ko "$@"
+find /sys/kernel/debug/kunit -mindepth 1 -maxdepth 1 | wc -l
+rmmod ffpool_kunit ffpool
+
+if [ -e /sys/kernel/debug/kmemleak ] && ! leaks=$(sh tools/tests/kmemleak.sh); then
+	echo "$leaks" >&2
+	exit 1
+fi
