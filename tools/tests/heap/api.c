@@ -11,7 +11,7 @@ static void *own(struct ffpool *pool, size_t len)
 	return pool->owned[pool->owned_count++] = memory;
 }
 
-struct ffh_index pool_new_index(struct ffpool *pool, u64 size)
+static struct ffh_index pool_new_index(struct ffpool *pool, u64 size)
 {
 	struct ffh_index index;
 
@@ -70,6 +70,8 @@ struct ffpool *ffpool_create(const char *name, const struct ffpool_config *confi
 
 void ffpool_discard(struct ffpool *pool)
 {
+	if (!pool)
+		return;
 	if (pool->host.map)
 		hostpool_destroy(&pool->host);
 	while (pool->owned_count)

@@ -14,9 +14,6 @@ struct ffpool {
 	unsigned int owned_count;
 };
 
-/* An index for a region of @size, which lasts as long as @pool. */
-struct ffh_index pool_new_index(struct ffpool *pool, u64 size);
-
 static inline struct ffh_heap *heap_of(const struct rig *rig)
 {
 	return &rig->pool->host.heap;

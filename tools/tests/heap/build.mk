@@ -19,4 +19,9 @@ $(B)/heap-test: LDLIBS += -lcmocka
 $(B)/heap-test: $(HEAP_TEST_OBJS) $(MODEL_OBJS) $(B)/libheap.a
 	$(LINK)
 
+$(B)/fuzz-heap: tools/tests/heap/fuzz.c tools/model/model.c $(wildcard module/heap/*.[ch])
+	$(call SAY,CC)
+	$(Q)clang $(CPPFLAGS) -Imodule -Itools -O2 -g -fsanitize=fuzzer $(VARIANT_asan) -o $@ \
+		$(filter %.c,$^)
+
 HOST_TESTS += $(B)/heap-test
