@@ -84,7 +84,8 @@ struct ffpool_config {
 /**
  * ffpool_create() - make a pool
  * @name: For debugfs, tracepoints and messages: up to 20 printable characters,
- *	without spaces or '/'. It is copied. A name in use gets a suffix.
+ *	without spaces, '/' or a leading '.'. It is copied. A name in use gets a
+ *	suffix.
  * @config: The pool's memory and options.
  *
  * Context: May sleep. O(size).
@@ -115,7 +116,8 @@ struct ffpool *devm_ffpool_create(struct device *dev, const char *name,
  * memory is kept, so that no pointer dangles. The caller may then free them
  * and call this again.
  *
- * Context: May sleep. O(size).
+ * Context: May sleep. O(size), and an RCU grace period if NMI free or waiting
+ * was used.
  * Return: 0, or -EBUSY if blocks are live.
  */
 int ffpool_destroy(struct ffpool *pool);
@@ -157,7 +159,7 @@ int ffpool_add_region(struct ffpool *pool, const struct ffpool_region *region);
  * Return: The payload, or an ERR_PTR(): -ENOSPC if no block is large enough
  * now, -E2BIG if none ever can be, -EINVAL for a bad @align or @flags or a
  * @size of 0 in the boundary layout, -ENOMEM if the pool could not grow,
- * -EUCLEAN if it is damaged.
+ * -EUCLEAN if it is damaged, -EINTR on a fatal signal with FFPOOL_MAY_SLEEP.
  */
 void *ffpool_alloc_ext(struct ffpool *pool, size_t size, size_t align, unsigned int flags,
 		       u32 tag) __must_check;
@@ -276,7 +278,8 @@ int ffpool_free_nmi(struct ffpool *pool, void *ptr);
  *	zeroing is complete only if every call on the block asks for it.
  *
  * The block shrinks in place, and grows in place into a free right neighbour.
- * Otherwise it moves, with its bytes and its tag.
+ * Otherwise it moves, with its bytes and its tag. With a cache, a small block
+ * may move although it had room, unless FFPOOL_IN_PLACE is given.
  *
  * Context: As ffpool_alloc_ext(), and the copy.
  * Return: The payload, or an ERR_PTR() as from ffpool_alloc_ext() and

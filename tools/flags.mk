@@ -18,7 +18,8 @@ endif
 CFLAGS ?= -O2 -g
 override CPPFLAGS += -Iinclude -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
 		     -DFFPOOL_VERSION='"$(VERSION)"'
-override CFLAGS += -std=gnu11 -Wall -Wextra -Wno-unused-parameter -Wshadow \
+# The heap is kernel code, and the kernel is built without strict aliasing.
+override CFLAGS += -std=gnu11 -fno-strict-aliasing -Wall -Wextra -Wno-unused-parameter -Wshadow \
 		   -Wmissing-prototypes $(VARIANT_$(VARIANT)) $(if $(WERROR),-Werror)
 override LDFLAGS += $(VARIANT_$(VARIANT))
 

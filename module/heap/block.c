@@ -55,7 +55,10 @@ bool ffh_block_find(struct ffh_block *block, struct ffh_heap *heap, const void *
 
 		if (start >= end)
 			continue;
-		if (block_read(block, region, start, end, status))
+		block->region = region;
+		block->header = region->words + start;
+		block->start = start;
+		if (block_read(block, end, status))
 			return ffh_guard_is_sound(region, start);
 		if (around_is_header(block->around))
 			return false;
@@ -111,7 +114,7 @@ size_t ffh_claim(struct ffh_heap *heap, void *ptr)
 	struct ffh_block block;
 
 	if (ffh_is_damaged(heap) || !ffh_block_find(&block, heap, ptr, FFPOOL_STATE_USED) ||
-	    !block_claim(&block, FFPOOL_STATE_UNMERGED))
+	    !block_claim(&block, FFPOOL_STATE_UNMERGED, false))
 		return 0;
 	return block_usable(&block);
 }

@@ -8,6 +8,7 @@
 
 struct ffh_block {
 	struct ffh_region *region;
+	u64 *header;
 	unsigned long start;
 	unsigned long len;
 	u64 word;
@@ -31,6 +32,12 @@ static __always_inline unsigned long heap_fast_end(const struct ffh_heap *heap)
 	return smp_load_acquire(&heap->fast_end);
 }
 
+/* The granules for a request of 1 to fast_size bytes. */
+static __always_inline unsigned long fast_len(const struct ffh_heap *heap, size_t size)
+{
+	return (size + heap->round) / FFH_GRANULE & heap->mask;
+}
+
 static __always_inline const u64 *region_starts(const struct ffh_region *region)
 {
 	/* Pairs with ffh_move_index(). */
@@ -46,11 +53,6 @@ static __always_inline unsigned long header_position(const struct ffh_region *re
 	return bytes >> 3 | bytes << (8 * sizeof(bytes) - 3);
 }
 
-static __always_inline u64 *block_header(const struct ffh_block *block)
-{
-	return block->region->words + block->start;
-}
-
 static __always_inline size_t block_usable(const struct ffh_block *block)
 {
 	return (size_t)(block->len - block->region->header_len) * FFH_GRANULE;
@@ -62,41 +64,50 @@ static inline u64 payload_offset(const struct ffh_region *region, unsigned long 
 }
 
 /* Whether @len from a header at @start < @end leads to another start. */
-static __always_inline bool len_is_sound(const struct ffh_region *region, unsigned long start,
-					 unsigned long len, unsigned long end)
+static __always_inline bool len_is_sound(const struct ffh_region *region, const u64 *starts,
+					 unsigned long start, unsigned long len, unsigned long end)
 {
-	return len >= region->min_len && len <= end - start &&
-	       starts_test(region_starts(region), start + len);
+	return len >= region->min_len && (u64)start + len <= end && starts_test(starts, start + len);
 }
 
-/* Read the block at @start < @end, if there is one and it has this @status. */
-static __always_inline bool block_read(struct ffh_block *block, struct ffh_region *region,
-				       unsigned long start, unsigned long end, u64 status)
+/* Read @block at its start, which is below @end, if one is there and has this @status. */
+static __always_inline bool block_read(struct ffh_block *block, unsigned long end, u64 status)
 {
-	block->region = region;
-	block->start = start;
-	block->around = starts_around(region_starts(region), start);
+	const u64 *starts = region_starts(block->region);
+
+	block->around = starts_around(starts, block->start);
 	if (unlikely(!around_is_header(block->around)))
 		return false;
-	block->word = word_load(block_header(block));
+	block->word = word_load(block->header);
 	block->len = word_len(block->word);
-	return likely(word_is(block->word, status) && len_is_sound(region, start, block->len, end));
+	return likely(word_is(block->word, status) &&
+		      len_is_sound(block->region, starts, block->start, block->len, end));
 }
 
 /* As ffh_block_find(), but false also where the heap needs the general path. */
 static __always_inline bool block_find_fast(struct ffh_block *block, struct ffh_heap *heap,
 					    const void *ptr, u64 status)
 {
-	unsigned long start = header_position(&heap->first, ptr, 1), end = heap_fast_end(heap);
+	unsigned long end = heap_fast_end(heap);
 
-	return likely(start < end) && block_read(block, &heap->first, start, end, status);
+	block->region = &heap->first;
+	block->header = (u64 *)((unsigned long)ptr - FFH_GRANULE);
+	block->start = header_position(&heap->first, ptr, 1);
+	return likely(block->start < end) && block_read(block, end, status);
 }
 
-/* Change a live block's status, unless another claim came first. */
-static __always_inline bool block_claim(const struct ffh_block *block, u64 status)
+/*
+ * Change a live block's status, unless another claim came first. A caller that is
+ * @alone, as in a process with one thread, has no rival to fear.
+ */
+static __always_inline bool block_claim(const struct ffh_block *block, u64 status, bool alone)
 {
-	return word_cmpxchg(block_header(block), block->word,
-			    block->word - FFPOOL_STATE_USED + status);
+	u64 word = block->word - FFPOOL_STATE_USED + status;
+
+	if (!alone)
+		return word_cmpxchg(block->header, block->word, word);
+	word_store(block->header, word);
+	return true;
 }
 
 bool ffh_block_find(struct ffh_block *block, struct ffh_heap *heap, const void *ptr, u64 status);

@@ -3,6 +3,8 @@
 #include "cache.h"
 #include "internal.h"
 
+#define RUN_LEN		256	/* granules */
+#define RUN_BLOCKS	16
 #define SPILL_BATCH	8	/* blocks */
 #define SWEEP_BATCH	(FFH_CACHE_LENS / FFH_CACHE_SWEEPS + 1)	/* empty stacks */
 
@@ -46,7 +48,8 @@ int ffh_cache_free_ext(struct ffh_heap *heap, struct ffh_cache *cache, void *ptr
 {
 	struct ffh_block block;
 
-	if (ffh_is_damaged(heap) || !ffh_block_find(&block, heap, ptr, FFPOOL_STATE_USED))
+	if (ffh_is_damaged(heap) || !ffh_block_find(&block, heap, ptr, FFPOOL_STATE_USED) ||
+	    !block_claim(&block, FFPOOL_STATE_UNMERGED, false))
 		return FFH_CACHE_REFUSED;
 	return cache_keep(cache, &block, heap->first.header_len);
 }
@@ -78,11 +81,31 @@ int ffh_cache_spill(struct ffh_heap *heap, struct ffh_cache *cache)
 	return cache->blocks ? -EAGAIN : 0;
 }
 
+/* Misses come in rows, so take more blocks like the new one at @header while they are at hand. */
+static void stock_up(struct ffh_heap *heap, struct ffh_cache *cache, u64 *header)
+{
+	u32 len = word_len(word_load(header)), room = min_t(long, cache->room, RUN_LEN);
+	unsigned long count;
+
+	if (len > room || len < 2)
+		return;
+	count = ffh_take_run(&heap->first, header, min_t(u32, room / len, RUN_BLOCKS));
+	for (; count; count--)
+		cache_push(cache, header + count * len, len, 1);
+}
+
 /* Serve a request that missed the cache. Results are those of ffh_alloc_ext(). */
 void *ffh_cache_refill(struct ffh_heap *heap, struct ffh_cache *cache, size_t size, u32 tag)
 {
+	u64 *ptr;
+
 	/* A full cache that misses holds the wrong sizes. */
 	if (cache->room < cache->limit / 8 && size < FFH_CACHE_MAX_BLOCK)
 		ffh_cache_spill(heap, cache);
-	return tag ? ffh_alloc_ext(heap, size, 0, tag) : ffh_alloc(heap, size);
+	if (!heap->fast_end)
+		return ffh_alloc_ext(heap, size, 0, tag);
+	ptr = ffh_alloc(heap, size);
+	if (!IS_ERR(ptr))
+		stock_up(heap, cache, ptr - 1);
+	return ptr;
 }

@@ -14,6 +14,7 @@
 
 #define FFH_CACHE_MAX_BLOCK	(8192 + 64)	/* so that 8 KiB fits in every layout */
 #define FFH_CACHE_LENS		(FFH_CACHE_MAX_BLOCK / FFH_GRANULE + 1)
+#define FFH_CACHE_MOVE_SIZE	1024	/* up to here a copy is cheaper than the lock */
 #define FFH_CACHE_SWEEPS	8	/* spills that it takes to pass every empty stack */
 
 struct ffh_cache {
@@ -72,14 +73,18 @@ static __always_inline u64 *cache_pop(struct ffh_cache *cache, unsigned long len
 	return header;
 }
 
+static __always_inline bool cache_has_room(const struct ffh_cache *cache, unsigned long len)
+{
+	return likely(len < FFH_CACHE_LENS && (long)len <= cache->room);
+}
+
+/* Keep a block that was just claimed. */
 static __always_inline enum ffh_cache_result
 cache_keep(struct ffh_cache *cache, const struct ffh_block *block, unsigned long header_len)
 {
-	if (unlikely(!block_claim(block, FFPOOL_STATE_UNMERGED)))
-		return FFH_CACHE_REFUSED;
-	if (unlikely(block->len >= FFH_CACHE_LENS || (long)block->len > cache->room))
+	if (!cache_has_room(cache, block->len))
 		return FFH_CACHE_CLAIMED;
-	cache_push(cache, block_header(block), block->len, header_len);
+	cache_push(cache, block->header, block->len, header_len);
 	return FFH_CACHE_KEPT;
 }
 
@@ -91,19 +96,53 @@ static __always_inline void *ffh_cache_alloc(struct ffh_heap *heap, struct ffh_c
 
 	if (unlikely(size - 1 >= READ_ONCE(heap->fast_cached_size)))
 		return NULL;
-	header = cache_pop(cache, (size + heap->round) / FFH_GRANULE & heap->mask, 1);
+	header = cache_pop(cache, fast_len(heap, size), 1);
 	return header ? header + 1 : NULL;
 }
 
-/* After FFH_CACHE_REFUSED it is the turn of ffh_cache_free_ext(). */
-static __always_inline enum ffh_cache_result ffh_cache_free(struct ffh_heap *heap,
-							    struct ffh_cache *cache, void *ptr)
+/* After FFH_CACHE_REFUSED it is the turn of ffh_cache_free_ext(). For @alone see block_claim(). */
+static __always_inline enum ffh_cache_result
+ffh_cache_free(struct ffh_heap *heap, struct ffh_cache *cache, void *ptr, bool alone)
 {
 	struct ffh_block block;
 
-	if (unlikely(!block_find_fast(&block, heap, ptr, FFPOOL_STATE_USED)))
+	if (unlikely(!block_find_fast(&block, heap, ptr, FFPOOL_STATE_USED) ||
+		     !block_claim(&block, FFPOOL_STATE_UNMERGED, alone)))
 		return FFH_CACHE_REFUSED;
 	return cache_keep(cache, &block, 1);
+}
+
+/*
+ * As ffh_resize(), for a small block and without any lock; -EAGAIN means that it
+ * is the turn of that call. Growth always moves: were it in place, blocks would
+ * leave one stack and come back to another, and the first would always miss.
+ */
+static __always_inline int ffh_cache_resize(struct ffh_heap *heap, struct ffh_resize *resize,
+					    bool alone)
+{
+	unsigned long len = fast_len(heap, resize->size);
+	struct ffh_block block;
+
+	if (resize->size - 1 >= FFH_CACHE_MOVE_SIZE || resize->align || !resize->may_move ||
+	    !block_find_fast(&block, heap, resize->ptr, FFPOOL_STATE_USED))
+		return -EAGAIN;
+	resize->old_usable = block_usable(&block);
+	if (len <= block.len)
+		return block.len - len < heap->first.min_len ? 0 : -EAGAIN;
+	return block_claim(&block, WORD_MOVING, alone) ? FFH_MUST_MOVE : -EAGAIN;
+}
+
+/* Keep the busy block that a move has left. If not, it is the turn of ffh_end_move(). */
+static __always_inline bool ffh_cache_end_move(struct ffh_heap *heap, struct ffh_cache *cache,
+					       void *old)
+{
+	struct ffh_block block;
+
+	if (!block_find_fast(&block, heap, old, WORD_MOVING) || !cache_has_room(cache, block.len))
+		return false;
+	word_store(block.header, word_with(block.word, FFPOOL_STATE_UNMERGED));
+	cache_push(cache, block.header, block.len, 1);
+	return true;
 }
 
 #endif

@@ -55,7 +55,8 @@ static void resume(struct ffh_check *check)
 		return;
 	len = len_at(region, check->block);
 	if (!starts_is_header(region->index.starts, check->block) ||
-	    (len < check->at - check->block && len_is_sound(region, check->block, len, region->end)))
+	    (len < check->at - check->block &&
+	     len_is_sound(region, region->index.starts, check->block, len, region->end)))
 		check->block = NO_BLOCK;
 }
 

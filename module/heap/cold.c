@@ -145,15 +145,18 @@ static __always_inline struct ffh_hole descend(const struct ffh_region *region, 
 	return (struct ffh_hole){ COLD_NONE, 0 };
 }
 
-/* The first cold hole of at least @len. If there is none, its end is COLD_NONE. */
-struct ffh_hole ffh_cold_first(struct ffh_region *region, unsigned long len)
+/* The first cold hole of at least @len, if it ends below @limit. Else its length is 0. */
+struct ffh_hole ffh_cold_first(struct ffh_region *region, unsigned long len, unsigned long limit)
 {
 	struct ffh_hole hole = descend(region, len);
 	u32 *bound = region->cold.bound;
 
+	if (hole.len && hole.end < limit)
+		return hole;
+	/* Spare later requests the same vain descent. */
 	for (; len <= FFH_LARGE && bound[len] < hole.end; len++)
 		bound[len] = hole.end;
-	return hole;
+	return (struct ffh_hole){};
 }
 
 /* Check a leaf, and each node above it whose first leaf it is. */

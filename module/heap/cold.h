@@ -11,7 +11,7 @@
 void ffh_cold_init(struct ffh_cold *cold);
 void ffh_cold_add(struct ffh_region *region, struct ffh_hole hole);
 void ffh_cold_remove(struct ffh_region *region, struct ffh_hole hole);
-struct ffh_hole ffh_cold_first(struct ffh_region *region, unsigned long len);
+struct ffh_hole ffh_cold_first(struct ffh_region *region, unsigned long len, unsigned long limit);
 unsigned long ffh_cold_len(const struct ffh_region *region, unsigned long end);
 bool ffh_cold_leaf_is_sound(const struct ffh_region *region, unsigned long leaf);
 void ffh_mirror_leaf(struct ffh_region *region, unsigned long leaf);

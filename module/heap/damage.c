@@ -52,7 +52,7 @@ static bool status_is_possible(const struct ffh_heap *heap, u64 word)
 	case FFPOOL_STATE_UNMERGED:
 		return heap->claims || heap->marked_blocks;
 	case WORD_MOVING:
-		return heap->moving;
+		return heap->claims || heap->moving;
 	default:
 		return false;
 	}
@@ -65,7 +65,7 @@ enum ffpool_damage_kind ffh_header_fault(const struct ffh_region *region, unsign
 	unsigned long len = word_len(word), hole;
 
 	if (word & WORD_SPARE || !status_is_possible(region->heap, word) ||
-	    !len_is_sound(region, start, len, region->end))
+	    !len_is_sound(region, region->index.starts, start, len, region->end))
 		return FFPOOL_DAMAGE_HEADER;
 
 	hole = ffh_hot_len(&region->hot, start + len) + ffh_cold_len(region, start + len);

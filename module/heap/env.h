@@ -5,6 +5,7 @@
 
 #ifdef __KERNEL__
 
+#include <asm/byteorder.h>
 #include <linux/atomic.h>
 #include <linux/bitops.h>
 #include <linux/build_bug.h>
@@ -21,6 +22,7 @@
 
 #else
 
+#include <endian.h>
 #include <errno.h>
 #include <linux/types.h>
 #include <stdbool.h>
@@ -37,6 +39,9 @@ typedef __u64 u64;
 #define likely(x)		__builtin_expect(!!(x), 1)
 #define unlikely(x)		__builtin_expect(!!(x), 0)
 #define barrier()		__asm__ __volatile__("" : : : "memory")
+#define OPTIMIZER_HIDE_VAR(x)	__asm__("" : "+r"(x))
+#define min_t(type, a, b)	min((type)(a), (type)(b))
+#define max_t(type, a, b)	max((type)(a), (type)(b))
 #define min(a, b)		({ __auto_type _a = (a); __auto_type _b = (b); _a < _b ? _a : _b; })
 #define max(a, b)		({ __auto_type _c = (a); __auto_type _d = (b); _c > _d ? _c : _d; })
 #define round_down(x, to)	((x) & ~((__typeof__(x))(to) - 1))
@@ -44,6 +49,9 @@ typedef __u64 u64;
 #define is_power_of_2(x)	(__builtin_popcountll(x) == 1)
 #define __ffs64(x)		((unsigned long)(unsigned int)__builtin_ctzll(x))
 #define fls64(x)		((63 ^ __builtin_clzll(x)) + 1)	/* never of 0 */
+
+#define le64_to_cpu(x)		le64toh(x)
+#define cpu_to_le64(x)		htole64(x)
 
 #define ERR_PTR(error)		((void *)(long)(error))
 #define PTR_ERR(ptr)		((long)(ptr))
@@ -56,6 +64,7 @@ typedef __u64 u64;
 #define READ_ONCE(x)		(*(const volatile __typeof__(x) *)&(x))
 #define WRITE_ONCE(x, value)	(*(volatile __typeof__(x) *)&(x) = (value))
 #endif
+/* Each use names its partner. */
 #define smp_load_acquire(p)	__atomic_load_n(p, __ATOMIC_ACQUIRE)
 #define smp_store_release(p, value) __atomic_store_n(p, value, __ATOMIC_RELEASE)
 

@@ -8,17 +8,18 @@
  */
 #include "internal.h"
 
-static __always_inline void count_take(struct ffh_region *region, unsigned long start,
-				       unsigned long len)
+/* @blocks of @len each were taken, and the last ends at @end. */
+static __always_inline void count_take(struct ffh_region *region, unsigned long blocks,
+				       unsigned long len, unsigned long end)
 {
-	unsigned long taken = region->taken + len - region->header_len;
+	unsigned long taken = region->taken + blocks * (len - region->header_len);
 
 	region->taken = taken;
-	region->takes++;
+	region->takes += blocks;
 	if (unlikely(taken > region->peak))
 		region->peak = taken;
-	if (unlikely(start + len > region->extent))
-		region->extent = start + len;
+	if (unlikely(end > region->extent))
+		region->extent = end;
 }
 
 static __always_inline void count_give(struct ffh_region *region, unsigned long len)
@@ -33,7 +34,7 @@ static __always_inline void *hand_out(struct ffh_region *region, unsigned long s
 	u64 *header = region->words + start;
 
 	word_store(header, make_word(len, FFPOOL_STATE_USED) | (u64)hint << WORD_HINT_SHIFT);
-	count_take(region, start, len);
+	count_take(region, 1, len, start + len);
 	return header + region->header_len;
 }
 
@@ -43,7 +44,6 @@ static __always_inline void set_hole(struct ffh_region *region, long slot, unsig
 {
 	word_store(region->words + start, make_word(len, FFPOOL_STATE_FREE));
 	hot_set_len(&region->hot, slot, len);
-	hot_touch(&region->hot, slot);
 }
 
 /* Hand out the low @len of the @have granules that end where @slot does. */
@@ -57,8 +57,8 @@ static __always_inline void *split(struct ffh_region *region, long slot, unsigne
 		region->holes--;
 		return hand_out(region, start, have, slot);
 	}
-	starts_set(region->index.starts, start + len);
 	set_hole(region, slot, start + len, have - len);
+	starts_set(region->index.starts, start + len);
 	return hand_out(region, start, len, slot);
 }
 
@@ -67,8 +67,8 @@ static __always_inline void *take_hot(struct ffh_region *region, long slot, unsi
 	return split(region, slot, hot_len(&region->hot, slot), len);
 }
 
-/* Find a slot for a hole that ends at @end, between @slot - 1 and @slot. */
-static long new_slot(struct ffh_region *region, long slot, unsigned long end)
+/* Count a new hole that ends at @end, and find it a slot between @slot - 1 and @slot. */
+static __always_inline long new_slot(struct ffh_region *region, long slot, unsigned long end)
 {
 	long gap = hot_gap_at(&region->hot, slot);
 	struct ffh_hole evicted;
@@ -79,23 +79,23 @@ static long new_slot(struct ffh_region *region, long slot, unsigned long end)
 			ffh_cold_add(region, evicted);
 	}
 	hot_set_end(&region->hot, gap, end);
+	region->holes++;
 	return gap;
 }
 
 /* The hot hole in @slot fits, or there is none. A cold one may lie below it. */
 static noinline void *take_hot_or_cold(struct ffh_region *region, long slot, unsigned long len)
 {
-	struct ffh_hole cold = ffh_cold_first(region, len);
+	struct ffh_hole cold = ffh_cold_first(region, len, hot_end(&region->hot, slot));
 
-	if (!cold.len || cold.end > hot_end(&region->hot, slot))
+	if (!cold.len)
 		return slot == FFH_SLOTS ? ERR_PTR(-ENOSPC) : take_hot(region, slot, len);
 
 	ffh_cold_remove(region, cold);
-	slot = hot_seek(&region->hot, slot, cold.end);
-	if (cold.len - len < region->min_len) {
-		region->holes--;
+	region->holes--;
+	slot = ffh_hot_search(&region->hot, cold.end);
+	if (cold.len - len < region->min_len)
 		return hand_out(region, cold.end - cold.len, cold.len, slot);
-	}
 	return split(region, new_slot(region, slot, cold.end), cold.len, len);
 }
 
@@ -129,7 +129,34 @@ void *ffh_alloc(struct ffh_heap *heap, size_t size)
 {
 	if (unlikely(size - 1 >= heap->fast_size))
 		return ffh_alloc_ext(heap, size, 0, 0);
-	return take(&heap->first, (size + heap->round) / FFH_GRANULE & heap->mask);
+	return take(&heap->first, fast_len(heap, size));
+}
+
+/*
+ * The block at @header was just handed out. Cut up to @count more like it from
+ * the rest of its hole, as unmerged blocks. Returns how many.
+ */
+unsigned long ffh_take_run(struct ffh_region *region, const u64 *header, unsigned long count)
+{
+	u64 word = word_load(header);
+	long slot = word_hint(word);
+	unsigned long len = word_len(word), have = hot_len(&region->hot, slot), i;
+	unsigned long start = header - region->words + len;
+
+	if (hot_end(&region->hot, slot) - have != start)
+		return 0;
+	for (i = 0; i < count && have >= len + region->min_len; i++) {
+		word_store(region->words + start, word_with(word, FFPOOL_STATE_UNMERGED));
+		starts_set(region->index.starts, start);
+		start += len;
+		have -= len;
+	}
+	if (i) {
+		set_hole(region, slot, start, have);
+		starts_set(region->index.starts, start);
+		count_take(region, i, len, start);
+	}
+	return i;
 }
 
 /* The first hole of at least @len. If there is none, its length is 0. */
@@ -141,8 +168,8 @@ struct ffh_hole ffh_first_fit(struct ffh_region *region, unsigned long len)
 
 	if (hot.end < cold_bound(region, class_of(len)))
 		return hot;
-	cold = ffh_cold_first(region, len);
-	return hot.end < cold.end ? hot : cold;
+	cold = ffh_cold_first(region, len, hot.end);
+	return cold.len || slot == FFH_SLOTS ? cold : hot;
 }
 
 /* Hand out @len granules of @hole after its first @gap, which stay free. */
@@ -155,6 +182,7 @@ void *ffh_take_inside(struct ffh_region *region, struct ffh_hole hole, unsigned 
 
 	if (hot_end(&region->hot, slot) != hole.end || !hot_len(&region->hot, slot)) {
 		ffh_cold_remove(region, hole);
+		region->holes--;
 		slot = new_slot(region, slot, hole.end);
 	}
 	ptr = split(region, slot, hole.len - gap, len);
@@ -162,26 +190,34 @@ void *ffh_take_inside(struct ffh_region *region, struct ffh_hole hole, unsigned 
 		starts_set(region->index.starts, start + gap);
 		slot = new_slot(region, hot_seek(&region->hot, slot, start + gap), start + gap);
 		set_hole(region, slot, start, gap);
-		region->holes++;
 	}
 	return ptr;
 }
 
+/* The length of the hole that follows a block: 0 if none does, -1 if its header is absurd. */
+static __always_inline long right_hole(const struct ffh_block *block)
+{
+	u64 word = word_load(block->header + block->len);
+
+	if (!word_is(word, FFPOOL_STATE_FREE))
+		return 0;
+	if (unlikely(word_len(word) - 1 >= block->region->end - block->start - block->len))
+		return -1;
+	return word_len(word);
+}
+
 /*
- * Dissolve the hole at @start, whose header gives @len, if the index knows it.
- * *@slot moves up to its end, and is a gap afterwards if the hole was hot.
+ * Dissolve the hole from @start to @end, if the index knows it. @slot is the first
+ * that ends at or after @end, and is a gap afterwards if the hole was hot.
  */
 static __always_inline bool absorb_right(struct ffh_region *region, unsigned long start,
-					 unsigned long len, long *slot)
+					 unsigned long end, long slot)
 {
-	struct ffh_hole hole = { start + len, len };
+	struct ffh_hole hole = { end, end - start };
 
-	if (unlikely(!len || len > region->end - start))
-		return false;
-	*slot = hot_advance(&region->hot, *slot, hole.end);
-	if (hot_end(&region->hot, *slot) == hole.end && hot_len(&region->hot, *slot) == len)
-		hot_set_len(&region->hot, *slot, 0);
-	else if (likely(ffh_cold_len(region, hole.end) == len))
+	if (hot_end(&region->hot, slot) == end && hot_len(&region->hot, slot) == hole.len)
+		hot_set_len(&region->hot, slot, 0);
+	else if (likely(ffh_cold_len(region, end) == hole.len))
 		ffh_cold_remove(region, hole);
 	else
 		return false;
@@ -190,44 +226,39 @@ static __always_inline bool absorb_right(struct ffh_region *region, unsigned lon
 	return true;
 }
 
-/* Dissolve the hole that ends at @end and return its length, or 0. If hot, it is in @slot. */
+/* Dissolve the hole that ends at @end and return its length, or 0. @slot ends later. */
 static __always_inline unsigned long absorb_left(struct ffh_region *region, unsigned long end,
-						 long slot, bool cold)
+						 long slot)
 {
 	unsigned long len;
 
-	if (cold) {
+	if (end && starts_test(region->index.starts, end - 1)) {
 		len = ffh_cold_len(region, end);
 		ffh_cold_remove(region, (struct ffh_hole){ end, len });
-	} else if (hot_end(&region->hot, slot) == end && end && hot_len(&region->hot, slot)) {
+	} else {
+		slot = hot_ending_at(&region->hot, slot, end);
+		if (slot < 0)
+			return 0;
 		len = hot_len(&region->hot, slot);
 		hot_set_len(&region->hot, slot, 0);
-	} else {
-		return 0;
 	}
 	starts_clear(region->index.starts, end);
 	region->holes--;
 	return len;
 }
 
-/* Every case of give(). @slot is the first that ends after @start. */
+/*
+ * Every case of give(). The block ends at @end and its right hole, if any, at
+ * @stop. @slot is the first that ends at or after @stop.
+ */
 static noinline int give_and_merge(struct ffh_region *region, unsigned long start,
-				   unsigned long end, long slot, bool cold_left)
+				   unsigned long end, unsigned long stop, long slot)
 {
-	u64 right = word_load(region->words + end);
-	unsigned long len = end - start;
-	long left = slot - 1;
-
-	if (word_is(right, FFPOOL_STATE_FREE)) {
-		if (unlikely(!absorb_right(region, end, word_len(right), &slot)))
-			return ffh_damage(region, end, FFPOOL_DAMAGE_HEADER);
-		end += word_len(right);
-	}
-	start -= absorb_left(region, start, left, cold_left);
-	slot = new_slot(region, hot_advance(&region->hot, slot, end), end);
-	set_hole(region, slot, start, end - start);
-	region->holes++;
-	count_give(region, len);
+	if (stop != end && unlikely(!absorb_right(region, end, stop, slot)))
+		return ffh_damage(region, end, FFPOOL_DAMAGE_HEADER);
+	count_give(region, end - start);
+	start -= absorb_left(region, start, slot);
+	set_hole(region, new_slot(region, slot, stop), start, stop - start);
 	return 0;
 }
 
@@ -235,28 +266,32 @@ static __always_inline int give(const struct ffh_block *block)
 {
 	struct ffh_region *region = block->region;
 	struct ffh_hot *hot = &region->hot;
-	unsigned long start = block->start, end = start + block->len;
-	long slot = hot_seek(hot, word_hint(block->word), start + 1), gap;
+	long right = right_hole(block), slot = word_hint(block->word);
+	unsigned long start = block->start, end = start + block->len, stop = end + right;
 
-	if (unlikely(block->around & AROUND_COLD_LEFT))
-		return give_and_merge(region, start, end, slot, true);
-	if (unlikely(hot_end(hot, slot - 1) == start))
-		return give_and_merge(region, start, end, slot, false);
+	if (unlikely(right < 0))
+		return ffh_damage(region, end, FFPOOL_DAMAGE_HEADER);
+	if (unlikely(hot_end(hot, slot) != stop))
+		slot = hot_seek(hot, slot, stop);
+	if (unlikely(block->around & AROUND_COLD_LEFT || hot_ending_at(hot, slot, start) >= 0))
+		return give_and_merge(region, start, end, stop, slot);
 
 	/* The two common cases: a hot hole on the right, or no hole and a gap at hand. */
-	if (hot_end(hot, slot) - hot_len(hot, slot) == end && hot_len(hot, slot)) {
+	if (stop != end) {
+		if (unlikely(hot_end(hot, slot) != stop || hot_len(hot, slot) != stop - end))
+			return give_and_merge(region, start, end, stop, slot);
 		starts_clear(region->index.starts, end);
-		count_give(region, block->len);
-		set_hole(region, slot, start, hot_end(hot, slot) - start);
-		return 0;
+	} else {
+		if (hot_len(hot, slot)) {
+			if (unlikely(hot_len(hot, slot - 1)))
+				return give_and_merge(region, start, end, stop, slot);
+			slot--;
+		}
+		hot_set_end(hot, slot, end);
+		region->holes++;
 	}
-	gap = hot_gap_at(hot, hot_advance(hot, slot, end));
-	if (unlikely(gap < 0 || word_is(word_load(region->words + end), FFPOOL_STATE_FREE)))
-		return give_and_merge(region, start, end, slot, false);
-	hot_set_end(hot, gap, end);
-	count_give(region, block->len);
-	set_hole(region, gap, start, block->len);
-	region->holes++;
+	count_give(region, end - start);
+	set_hole(region, slot, start, stop - start);
 	return 0;
 }
 
@@ -293,21 +328,20 @@ int ffh_refit(const struct ffh_block *block, unsigned long len)
 {
 	struct ffh_region *region = block->region;
 	unsigned long end = block->start + block->len;
-	u64 word = word_load(region->words + end);
-	unsigned long right = word_is(word, FFPOOL_STATE_FREE) ? word_len(word) : 0;
-	long slot;
+	long right = right_hole(block), slot;
 
-	if (len > block->len && len - block->len > right)
+	if (unlikely(right < 0))
+		return ffh_damage(region, end, FFPOOL_DAMAGE_HEADER);
+	if (len > block->len + right)
 		return -ENOSPC;
 	if (len == block->len || (!right && block->len - len < region->min_len)) {
-		word_store(block_header(block), block->word);	/* ends a claim */
+		word_store(block->header, block->word);		/* ends a claim */
 		return 0;
 	}
 
-	slot = hot_seek(&region->hot, word_hint(block->word), end);
-	if (right && unlikely(!absorb_right(region, end, right, &slot)))
+	slot = hot_seek(&region->hot, word_hint(block->word), end + right);
+	if (right && unlikely(!absorb_right(region, end, end + right, slot)))
 		return ffh_damage(region, end, FFPOOL_DAMAGE_HEADER);
-	region->holes++;
 	count_give(region, block->len);
 	split(region, new_slot(region, slot, end + right), block->len + right, len);
 	return 0;

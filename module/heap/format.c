@@ -33,7 +33,7 @@ int ffh_format_init(struct ffh_format *format, u32 layout, u32 alignment, u32 pa
 	}
 	*format = layouts[layout].format;
 	format->layout = layout;
-	format->alignment = max(alignment, (u32)FFH_GRANULE);
+	format->alignment = max_t(u32, alignment, FFH_GRANULE);
 	format->min_block = round_up(format->min_block, format->alignment);
 	return 0;
 }
@@ -92,7 +92,7 @@ u64 ffh_size_within(const struct ffh_format *format, const void *memory, size_t 
 u64 ffh_block_size(const struct ffh_format *format, u64 size)
 {
 	size = min(size, FFPOOL_MAX_SIZE) + format->header;
-	return max(round_up(size, format->alignment), (u64)format->min_block);
+	return max_t(u64, round_up(size, format->alignment), format->min_block);
 }
 
 /* The hole that serves an aligned request wherever it lies. */

@@ -76,7 +76,7 @@ static __always_inline unsigned long word_hint(u64 word)
 
 static __always_inline bool word_is(u64 word, u64 status)
 {
-	return (word & WORD_STATUS) == status;
+	return !((word - status) & WORD_STATUS);
 }
 
 static __always_inline u64 word_with(u64 word, u64 status)

@@ -123,7 +123,7 @@ int ffh_merge(const struct ffh_block *block)
 	if (region->heap->format.keeps_left) {
 		if (!ffh_left_is_sound(region, start))
 			return ffh_damage(region, start, FFPOOL_DAMAGE_GUARD);
-		left = min((unsigned long)field_load(block_header(block), FIELD_LEFT), start);
+		left = min_t(unsigned long, field_load(block->header, FIELD_LEFT), start);
 	}
 	err = ffh_give(block);
 	if (err)

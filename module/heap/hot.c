@@ -2,9 +2,6 @@
 /* Hot holes: making room in the array, and what is too slow to be inline. */
 #include "hot.h"
 
-/* Slots that an insert may shift. */
-#define REACH	8
-
 void ffh_hot_init(struct ffh_hot *hot)
 {
 	long slot;
@@ -16,75 +13,64 @@ void ffh_hot_init(struct ffh_hot *hot)
 	hot_set_len(hot, FFH_SLOTS, U32_MAX);
 }
 
-static __always_inline bool is_gap(const struct ffh_hot *hot, unsigned long slot)
+/* A gap near @slot, or -1 if there is none at all. */
+static __always_inline long find_gap(const struct ffh_hot *hot, long slot)
 {
-	return slot < FFH_SLOTS && !hot_len(hot, slot);
-}
+	long up = slot / 8, down = up - 1;
+	u64 bias = class_bias(1), gaps;
 
-/*
- * A hole that was touched since it was last asked gets a second chance. The
- * top hole always stays, so that the tree spans only what has been in use.
- */
-static __always_inline bool may_evict(struct ffh_hot *hot, unsigned long slot, unsigned long top)
-{
-	if (slot >= FFH_SLOTS || hot_end(hot, slot) == top)
-		return false;
-	if (!hot->recent[slot])
-		return true;
-	hot->recent[slot] = false;
-	return false;
-}
-
-static __always_inline long nearest_gap(const struct ffh_hot *hot, long slot)
-{
-	long distance;
-
-	for (distance = 1; distance < REACH; distance++) {
-		if (is_gap(hot, slot + distance))
-			return slot + distance;
-		if (is_gap(hot, slot - 1 - distance))
-			return slot - 1 - distance;
+	for (; up < HOT_WORDS || down >= 0; up++, down--) {
+		gaps = up < HOT_WORDS ? hot_fits(hot, up, bias) ^ HIGH_BITS : 0;
+		if (gaps)
+			return up * 8 + __ffs64(gaps) / 8;
+		gaps = down >= 0 ? hot_fits(hot, down, bias) ^ HIGH_BITS : 0;
+		if (gaps)
+			return down * 8 + (fls64(gaps) - 1U) / 8;
 	}
 	return -1;
 }
 
-static __always_inline long nearest_victim(struct ffh_hot *hot, long slot, unsigned long top)
+/*
+ * The shortest of eight holes, since first fit is least likely to want that one.
+ * The groups take turns, so that a burst in one place can claim the whole array.
+ * The hole at @top always stays: then the tree spans only what has been in use.
+ */
+static __always_inline long choose_victim(struct ffh_hot *hot, unsigned long top)
 {
-	unsigned long distance;
+	unsigned long first = (hot->evictions++ * 3 % HOT_WORDS) * 8, i;
+	u64 shortest = ~0ULL;
 
-	for (distance = 0;; distance = (distance + 1) % REACH) {
-		if (may_evict(hot, slot + distance, top))
-			return slot + distance;
-		if (may_evict(hot, slot - 1 - distance, top))
-			return slot - 1 - distance;
-	}
+	_Pragma("GCC unroll 8")
+	for (i = 0; i < 8; i++)
+		shortest = min(shortest, (u64)hot_len(hot, first + i) * 8 + i);
+	i = first + shortest % 8;
+	return hot_end(hot, i) == top ? i ^ 1 : i;
 }
 
-static __always_inline void move_slot(struct ffh_hot *hot, long to, long from)
+static __always_inline void move_slots(struct ffh_hot *hot, long to, long from, size_t count)
 {
-	hot->slot[to + 1] = hot->slot[from + 1];
-	hot->class.byte[CLASS_BYTE(to)] = hot->class.byte[CLASS_BYTE(from)];
-	hot->recent[to] = hot->recent[from];
-	barrier();	/* or these few moves become three calls of memmove() */
+	memmove(&hot->slot[to + 1], &hot->slot[from + 1], count * sizeof(*hot->slot));
+	memmove(&hot->class.byte[to], &hot->class.byte[from], count);
 }
 
 /*
- * Open a slot between @slot - 1 and @slot, which are both taken, and return it.
- * If a hole had to go for that, @evicted receives it; else its length is 0.
+ * Open a slot between @slot - 1 and @slot, and return it. If a hole had to go
+ * for that, @evicted receives it; else its length is 0.
  */
 long ffh_hot_open(struct ffh_hot *hot, long slot, unsigned long top, struct ffh_hole *evicted)
 {
-	long gap = nearest_gap(hot, slot);
+	long gap = find_gap(hot, slot);
 
 	if (gap < 0)
-		gap = nearest_victim(hot, slot, top);
+		gap = choose_victim(hot, top);
 	*evicted = hot->slot[gap + 1];
 
-	for (; gap > slot; gap--)
-		move_slot(hot, gap, gap - 1);
-	for (; gap < slot - 1; gap++)
-		move_slot(hot, gap, gap + 1);
-	return gap;
+	if (gap >= slot) {
+		move_slots(hot, slot + 1, slot, gap - slot);
+		return slot;
+	}
+	move_slots(hot, gap, gap + 1, slot - 1 - gap);
+	return slot - 1;
 }
 
 /* As hot_seek(), with no hint. */
@@ -121,7 +107,7 @@ bool ffh_hot_is_sound(const struct ffh_hot *hot)
 
 	for (slot = 0; slot < FFH_SLOTS; slot++)
 		if (hot_end(hot, slot) <= hot_end(hot, slot - 1) ||
-		    hot->class.byte[CLASS_BYTE(slot)] != class_of(hot_len(hot, slot)))
+		    hot->class.byte[slot] != class_of(hot_len(hot, slot)))
 			return false;
 	return true;
 }

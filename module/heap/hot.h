@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Hot holes: the most recently touched ones, in a small array sorted by end.
+ * Hot holes: recently made ones, in a small array sorted by end.
  * Programs reuse the same few holes, so most calls need nothing else.
  *
  * An emptied slot stays as a gap and keeps its end, so that an insert seldom
@@ -13,11 +13,9 @@
 
 #include "types.h"
 
+#define HOT_WORDS	(FFH_SLOTS / 8)
 #define EACH_BYTE	0x0101010101010101ULL
 #define HIGH_BITS	0x8080808080808080ULL
-
-/* Slot n is always the nth lowest byte of its word. */
-#define CLASS_BYTE(slot) ((slot) ^ (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? 7 : 0))
 
 void ffh_hot_init(struct ffh_hot *hot);
 long ffh_hot_open(struct ffh_hot *hot, long slot, unsigned long top, struct ffh_hole *evicted);
@@ -48,32 +46,37 @@ static __always_inline void hot_set_end(struct ffh_hot *hot, long slot, unsigned
 
 static __always_inline void hot_set_len(struct ffh_hot *hot, unsigned long slot, unsigned long len)
 {
-	u64 change = hot->class.byte[CLASS_BYTE(slot)] ^ class_of(len);
+	u64 change = hot->class.byte[slot] ^ class_of(len);
 
 	hot->slot[slot + 1].len = len;
 	/* A byte store would stall the next search, which loads the whole word. */
-	hot->class.word[slot / 8] ^= change << (slot * 8 % 64);
+	hot->class.word[slot / 8] ^= cpu_to_le64(change << (slot * 8 % 64));
 }
 
-static __always_inline void hot_touch(struct ffh_hot *hot, long slot)
+/* Added to a word of classes, this sets the high bit of those that are at least @class. */
+static __always_inline u64 class_bias(unsigned long class)
 {
-	hot->recent[slot] = true;
+	u64 bias = HIGH_BITS - class * EACH_BYTE;
+
+	OPTIMIZER_HIDE_VAR(bias);	/* or it is taken apart again for each word */
+	return bias;
 }
 
-/* A high bit for each slot of word @i whose class is at least @class. */
-static __always_inline u64 hot_fits(const struct ffh_hot *hot, unsigned long i, unsigned long class)
+/* A high bit for each slot of word @i that is long enough. */
+static __always_inline u64 hot_fits(const struct ffh_hot *hot, unsigned long i, u64 bias)
 {
-	return (hot->class.word[i] + (HIGH_BITS - class * EACH_BYTE)) & HIGH_BITS;
+	return (le64_to_cpu(hot->class.word[i]) + bias) & HIGH_BITS;
 }
 
 /* The first slot of at least @len <= FFH_LARGE, or FFH_SLOTS. */
 static __always_inline long hot_first_small(const struct ffh_hot *hot, unsigned long len)
 {
+	u64 bias = class_bias(len);
 	unsigned long i;
 
 	_Pragma("GCC unroll 8")
-	for (i = 0; i < FFH_SLOTS / 8; i++) {
-		u64 fits = hot_fits(hot, i, len);
+	for (i = 0; i < HOT_WORDS; i++) {
+		u64 fits = hot_fits(hot, i, bias);
 
 		if (fits)
 			return i * 8 + __ffs64(fits) / 8;
@@ -84,34 +87,37 @@ static __always_inline long hot_first_small(const struct ffh_hot *hot, unsigned 
 /* The first slot of at least @len, or FFH_SLOTS. */
 static __always_inline long hot_first(const struct ffh_hot *hot, unsigned long len)
 {
+	u64 bias = class_bias(class_of(len)), fits;
 	unsigned long i;
-	u64 fits;
 
-	for (i = 0;; i++)
-		for (fits = hot_fits(hot, i, class_of(len)); fits; fits &= fits - 1) {
+	_Pragma("GCC unroll 8")
+	for (i = 0; i < HOT_WORDS; i++)
+		for (fits = hot_fits(hot, i, bias); fits; fits &= fits - 1) {
 			long slot = i * 8 + __ffs64(fits) / 8;
 
 			if (hot_len(hot, slot) >= len)
 				return slot;
 		}
+	return FFH_SLOTS;
 }
 
-/* The first slot that ends at or after @end, from @slot on. */
-static __always_inline long hot_advance(const struct ffh_hot *hot, long slot, unsigned long end)
+/* The first slot that ends at or after @end > 0. It is quick if @slot is near. */
+static __always_inline long hot_seek(const struct ffh_hot *hot, long slot, unsigned long end)
 {
 	while (unlikely(hot_end(hot, slot) < end))
 		slot++;
-	return slot;
-}
-
-/* The first slot that ends at or after @end > 0. It is quick if @hint is near. */
-static __always_inline long hot_seek(const struct ffh_hot *hot, long hint, unsigned long end)
-{
-	long slot = hot_advance(hot, hint, end);
-
 	while (unlikely(hot_end(hot, slot - 1) >= end))
 		slot--;
 	return slot;
+}
+
+/* The slot of the hole that ends at @end, or -1. @slot ends later, and not by much. */
+static __always_inline long hot_ending_at(const struct ffh_hot *hot, long slot, unsigned long end)
+{
+	do
+		slot--;
+	while (hot_end(hot, slot) > end);
+	return hot_end(hot, slot) == end && hot_len(hot, slot) ? slot : -1;
 }
 
 /* The gap on either side of the point before @slot, or -1. */

@@ -13,6 +13,7 @@ void *ffh_take(struct ffh_region *region, unsigned long len);
 struct ffh_hole ffh_first_fit(struct ffh_region *region, unsigned long len);
 void *ffh_take_inside(struct ffh_region *region, struct ffh_hole hole, unsigned long gap,
 		      unsigned long len);
+unsigned long ffh_take_run(struct ffh_region *region, const u64 *header, unsigned long count);
 int ffh_give(const struct ffh_block *block);
 int ffh_refit(const struct ffh_block *block, unsigned long len);
 

@@ -11,8 +11,8 @@ void ffh_mark(const struct ffh_block *block)
 {
 	struct ffh_heap *heap = block->region->heap;
 
-	word_store(block_header(block), word_with(block->word, FFPOOL_STATE_UNMERGED));
-	word_store(block_header(block) + WORD_NEXT_MARKED, heap->marked);
+	word_store(block->header, word_with(block->word, FFPOOL_STATE_UNMERGED));
+	word_store(block->header + WORD_NEXT_MARKED, heap->marked);
 	heap->marked = payload_offset(block->region, block->start);
 	heap->marked_blocks++;
 	heap->marked_len += block->len - block->region->header_len;
@@ -31,7 +31,7 @@ int ffh_merge_marked(struct ffh_heap *heap)
 			return block.region ?
 			       ffh_damage(block.region, block.start, FFPOOL_DAMAGE_HEADER) :
 			       ffh_damage(&heap->first, 0, FFPOOL_DAMAGE_COUNTS);
-		heap->marked = word_load(block_header(&block) + WORD_NEXT_MARKED);
+		heap->marked = word_load(block.header + WORD_NEXT_MARKED);
 		/* Blame a bad link on the header that holds it. */
 		if (heap->marked_blocks > 1 && !ffh_salvageable(heap, ffh_pointer(heap, heap->marked)))
 			return ffh_damage(block.region, block.start, FFPOOL_DAMAGE_HEADER);

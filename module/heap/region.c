@@ -76,6 +76,7 @@ static int push_fence(struct ffh_region *region, unsigned long len)
 	/* Pairs with region_end(). */
 	smp_store_release(&region->end, block.start + len);
 
+	block.header = region->words + block.start;
 	block.around = starts_around(region->index.starts, block.start);
 	region->taken += len - region->header_len;
 	region->takes++;

@@ -21,18 +21,20 @@ static bool is_hemmed_in(const struct ffh_block *block)
  */
 int ffh_resize(struct ffh_heap *heap, struct ffh_resize *resize)
 {
-	int err = ffh_admit(heap, resize->size, resize->align);
 	struct ffh_block block;
+	int err;
 
-	if (err)
-		return err;
-	if (!block_find_fast(&block, heap, resize->ptr, FFPOOL_STATE_USED) &&
-	    !ffh_block_find(&block, heap, resize->ptr, FFPOOL_STATE_USED))
-		return ffh_refuse(heap, resize->ptr);
-	if (heap->claims && !block_claim(&block, WORD_MOVING))
+	if (resize->align || !block_find_fast(&block, heap, resize->ptr, FFPOOL_STATE_USED)) {
+		err = ffh_admit(heap, resize->size, resize->align);
+		if (err)
+			return err;
+		if (!ffh_block_find(&block, heap, resize->ptr, FFPOOL_STATE_USED))
+			return ffh_refuse(heap, resize->ptr);
+	}
+	if (heap->claims && !block_claim(&block, WORD_MOVING, false))
 		return -EINVAL;
 	resize->old_usable = block_usable(&block);
-	resize->tag = header_tag(&heap->format, block_header(&block));
+	resize->tag = header_tag(&heap->format, block.header);
 
 	if (resize->align && (unsigned long)resize->ptr & (resize->align - 1))
 		err = -ENOSPC;
@@ -40,12 +42,12 @@ int ffh_resize(struct ffh_heap *heap, struct ffh_resize *resize)
 		err = ffh_refit(&block, request_len(heap, resize->size));
 
 	if (err == -ENOSPC && resize->may_move) {
-		word_store(block_header(&block), block.word | WORD_BUSY);
-		heap->moving++;
+		word_store(block.header, block.word | WORD_BUSY);
+		heap->moving += !heap->claims;
 		return FFH_MUST_MOVE;
 	}
 	if (err) {
-		word_store(block_header(&block), block.word);
+		word_store(block.header, block.word);
 		resize->hemmed_in = heap->claims && is_hemmed_in(&block);
 		return err;
 	}
@@ -67,12 +69,12 @@ int ffh_end_move(struct ffh_heap *heap, void *old, bool moved)
 	    !ffh_block_find(&block, heap, old, WORD_MOVING)) {
 		err = ffh_refuse(heap, old);
 	} else if (moved && !ffh_is_damaged(heap)) {
-		word_store(block_header(&block), word_with(block.word, FFPOOL_STATE_UNMERGED));
-		err = ffh_release(heap, old);
+		word_store(block.header, word_with(block.word, FFPOOL_STATE_UNMERGED));
+		err = heap->fast_end ? ffh_give(&block) : ffh_release(heap, old);
 	} else {
-		word_store(block_header(&block), word_with(block.word, FFPOOL_STATE_USED));
+		word_store(block.header, word_with(block.word, FFPOOL_STATE_USED));
 		err = moved ? -EUCLEAN : 0;
 	}
-	heap->moving--;
+	heap->moving -= !heap->claims;
 	return err;
 }

@@ -25,7 +25,7 @@ static __always_inline u64 starts_word(const u64 *starts, long i)
 
 static __always_inline bool starts_test(const u64 *starts, unsigned long at)
 {
-	return starts_word(starts, at / 64) & BIT_ULL(at % 64);
+	return starts_word(starts, at / 64) >> at % 64 & 1;
 }
 
 static __always_inline void starts_set(u64 *starts, unsigned long at)
@@ -45,12 +45,15 @@ static __always_inline void starts_clear(u64 *starts, unsigned long at)
 /* The bits before, at and after @at, and above them others to ignore. */
 static __always_inline u64 starts_around(const u64 *starts, unsigned long at)
 {
-	long before = at - 1, i = before >> 6;
-	u64 bits = starts_word(starts, i) >> (before & 63);
+	u64 word = starts_word(starts, at / 64);
+	unsigned int before = at % 64 - 1;
 
-	if (unlikely((before & 63) >= 62))
-		bits |= starts_word(starts, i + 1) << (-before & 63);
-	return bits;
+	if (likely(before < 62))
+		return word >> before;
+	OPTIMIZER_HIDE_VAR(at);		/* or the common case pays for these addresses */
+	if (at % 64)
+		return word >> 62 | starts_word(starts, at / 64 + 1) << 2;
+	return word << 1 | starts_word(starts, (long)(at / 64) - 1) >> 63;
 }
 
 /* True at every header but that of a cold hole of two granules. */

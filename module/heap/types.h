@@ -34,16 +34,16 @@ struct ffh_hole {
 /* See hot.h. */
 struct ffh_hot {
 	union {
-		u64 word[FFH_SLOTS / 8 + 1];
+		__le64 word[FFH_SLOTS / 8 + 1];
 		u8 byte[FFH_SLOTS + 8];
 	} class;
-	u8 recent[FFH_SLOTS];
 	struct ffh_hole slot[FFH_SLOTS + 2];
+	unsigned long evictions;
 };
 
 /* See cold.c. */
 struct ffh_cold {
-	u32 height;
+	unsigned long height;
 	u32 bound[FFH_LARGE + 1];
 };
 
@@ -57,10 +57,6 @@ struct ffh_index {
 
 struct ffh_region {
 	struct ffh_hot hot;
-	u64 *words;		/* the first header */
-	unsigned long end;	/* the closing fencepost */
-	unsigned long header_len;
-	unsigned long min_len;
 
 	/* Unmerged blocks count as taken. */
 	unsigned long taken;	/* payload granules */
@@ -69,13 +65,18 @@ struct ffh_region {
 	unsigned long holes;
 	unsigned long takes;	/* takes - gives is the number of taken blocks */
 	unsigned long gives;
-
-	struct ffh_index index;
 	struct ffh_cold cold;
+
+	/* The rest seldom changes, and the caches read it from every CPU. */
 	struct ffh_index *mirror;	/* a larger index that is being filled, or NULL */
 	struct ffh_region *next;
 	struct ffh_heap *heap;
 	u64 offset;		/* of the first header in the heap */
+	struct ffh_index index;
+	u64 *words;		/* the first header */
+	unsigned long end;	/* the closing fencepost */
+	unsigned long header_len;
+	unsigned long min_len;
 };
 
 struct ffh_heap {
@@ -101,7 +102,7 @@ struct ffh_heap {
 	u64 marked;		/* lazy: the offset of the latest marked block */
 	unsigned long marked_blocks;
 	unsigned long marked_len;
-	unsigned long moving;	/* busy blocks */
+	unsigned long moving;	/* busy blocks, unless there are claims */
 	unsigned long peak;	/* of all regions together */
 	u64 failures;		/* counted by the caller, who knows when to give up */
 	struct ffpool_damage damage;

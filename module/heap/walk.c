@@ -16,16 +16,16 @@ static void describe(struct ffpool_block *out, const struct ffh_block *block, un
 	};
 	if (out->state != FFPOOL_STATE_USED)
 		return;
-	out->tag = header_tag(format, block_header(block));
+	out->tag = header_tag(format, block->header);
 	if (format->has_guard)
 		out->requested = out->size -
-				 min(out->size, (u64)field_load(block_header(block), FIELD_SLACK));
+				 min(out->size, (u64)field_load(block->header, FIELD_SLACK));
 }
 
 /* Add blocks to @walk. Gives 0 when it is full or at the end, else -EAGAIN or -EUCLEAN. */
 int ffh_walk(struct ffh_heap *heap, struct ffh_walk *walk)
 {
-	u64 from = max(walk->cursor, (u64)heap->format.header) - heap->format.header;
+	u64 from = max_t(u64, walk->cursor, heap->format.header) - heap->format.header;
 	struct ffh_block block = { .region = &heap->first };
 	unsigned int number = 0, batch;
 
@@ -41,7 +41,8 @@ int ffh_walk(struct ffh_heap *heap, struct ffh_walk *walk)
 		if (starts_find_header(region, &block.start) && block.start < region->end) {
 			enum ffpool_damage_kind fault;
 
-			block.word = word_load(block_header(&block));
+			block.header = region->words + block.start;
+			block.word = word_load(block.header);
 			block.len = word_len(block.word);
 			fault = ffh_header_fault(region, block.start, block.word);
 			if (fault)

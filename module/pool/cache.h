@@ -42,11 +42,23 @@ static __always_inline int ffp_cache_free(struct ffpool *pool, void *ptr)
 	int err = 0;
 
 	raw_spin_lock_irqsave(&cache->lock, flags);
-	result = ffh_cache_free(&pool->heap, &cache->blocks, ptr);
+	result = ffh_cache_free(&pool->heap, &cache->blocks, ptr, false);
 	if (unlikely(result != FFH_CACHE_KEPT))
 		err = ffp_cache_decline_locked(pool, cache, ptr, result);
 	raw_spin_unlock_irqrestore(&cache->lock, flags);
 	return err;
+}
+
+static inline bool ffp_cache_end_move(struct ffpool *pool, void *old)
+{
+	struct ffp_cache *cache = raw_cpu_ptr(pool->caches);
+	unsigned long flags;
+	bool kept;
+
+	raw_spin_lock_irqsave(&cache->lock, flags);
+	kept = ffh_cache_end_move(&pool->heap, &cache->blocks, old);
+	raw_spin_unlock_irqrestore(&cache->lock, flags);
+	return kept;
 }
 
 #endif

@@ -43,7 +43,6 @@ struct ffp_region {
 
 struct ffpool {
 	struct ffh_heap heap;
-	raw_spinlock_t lock;
 	atomic_t waiters;
 	struct ffp_cache __percpu *caches;
 	bool nmi_free;
@@ -65,6 +64,7 @@ struct ffpool {
 	u64 max_size;
 	size_t cache_bytes;
 
+	raw_spinlock_t lock;	/* away from the cache line that every cached call reads */
 	struct hlist_node hotplug;
 	struct dentry *debugfs;
 	char name[FFPOOL_NAME_LEN];

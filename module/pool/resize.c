@@ -6,6 +6,7 @@
 #include <linux/export.h>
 #include <linux/instruction_pointer.h>
 
+#include "cache.h"
 #include "poison.h"
 #include "trace.h"
 
@@ -27,11 +28,17 @@ static int begin(struct ffpool *pool, struct ffp_resize *resize)
 	struct ffh_resize step = { .ptr = resize->from, .size = request->size,
 				   .align = request->align,
 				   .may_move = !(request->flags & FFPOOL_IN_PLACE) };
-	int err;
+	int err = -EAGAIN;
 
 	if (request->flags & ~(FFPOOL_ZERO | FFPOOL_MAY_SLEEP | FFPOOL_IN_PLACE))
 		return -EINVAL;
-	err = try_in_place(pool, &step, request->flags);
+	if (pool->caches) {
+		rcu_read_lock();
+		err = ffh_cache_resize(&pool->heap, &step, false);
+		rcu_read_unlock();
+	}
+	if (err == -EAGAIN)
+		err = try_in_place(pool, &step, request->flags);
 	resize->old_usable = step.old_usable;
 	resize->to = resize->from;
 	if (err != FFH_MUST_MOVE)
@@ -77,7 +84,8 @@ void ffp_resize_commit(struct ffpool *pool, const struct ffp_resize *resize)
 	if (resize->to != resize->from) {
 		if (ffp_poisons(pool))
 			kasan_poison(resize->from, resize->old_usable, SHADOW_FREED, false);
-		if (ffp_locked(pool, ffh_end_move(&pool->heap, resize->from, true)) == -EUCLEAN)
+		if (!(pool->caches && ffp_cache_end_move(pool, resize->from)) &&
+		    ffp_locked(pool, ffh_end_move(&pool->heap, resize->from, true)) == -EUCLEAN)
 			ffp_found_damage(pool);
 	}
 	ffp_wake_waiters(pool);

@@ -100,7 +100,7 @@ static void touch(void *memory, size_t len)
 	char *byte;
 
 	for (byte = memory; byte < (char *)memory + len; byte += CHUNK)
-		WRITE_ONCE(*byte, READ_ONCE(*byte));
+		__atomic_fetch_or(byte, 0, __ATOMIC_RELAXED);	/* one fault, not a read's too */
 }
 
 void hostpool_touch(struct hostpool *pool, u64 bytes)

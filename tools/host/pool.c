@@ -87,26 +87,23 @@ void *hostpool_alloc_ext(struct hostpool *pool, struct ffh_cache *cache, size_t 
 	return ptr;
 }
 
-static noinline void *alloc_exact(struct hostpool *pool, size_t size)
+void *hostpool_alloc_slow(struct hostpool *pool, struct ffh_cache *cache, size_t size)
 {
-	bool locked = lock(pool);
-	void *ptr = ffh_alloc(&pool->heap, size);
+	struct ffh_heap *heap = &pool->heap;
+	bool locked;
+	void *ptr;
 
+	if (unlikely(size - 1 >= READ_ONCE(heap->fast_size)))
+		return hostpool_alloc_ext(pool, cache, size, 0, 0);
+	locked = lock(pool);
+	ptr = cache ? ffh_cache_refill(heap, cache, size, 0) : ffh_alloc(heap, size);
 	if (IS_ERR(ptr))
-		ptr = retry_locked(pool, NULL, ptr, size, 0, 0);
+		ptr = retry_locked(pool, cache, ptr, size, 0, 0);
 	unlock(pool, locked);
 	return ptr;
 }
 
-void *hostpool_alloc(struct hostpool *pool, struct ffh_cache *cache, size_t size)
-{
-	if (!cache)
-		return alloc_exact(pool, size);
-	return ffh_cache_alloc(&pool->heap, cache, size) ?:
-	       hostpool_alloc_ext(pool, cache, size, 0, 0);
-}
-
-static noinline int finish_free(struct hostpool *pool, struct ffh_cache *cache, void *ptr,
+int hostpool_free_slow(struct hostpool *pool, struct ffh_cache *cache, void *ptr,
 				enum ffh_cache_result result)
 {
 	struct ffh_heap *heap = &pool->heap;
@@ -126,29 +123,28 @@ static noinline int finish_free(struct hostpool *pool, struct ffh_cache *cache, 
 							  ffh_refuse(heap, ptr));
 }
 
-int hostpool_free(struct hostpool *pool, struct ffh_cache *cache, void *ptr)
-{
-	enum ffh_cache_result result = FFH_CACHE_REFUSED;
-
-	if (cache) {
-		result = ffh_cache_free(&pool->heap, cache, ptr);
-		if (likely(result == FFH_CACHE_KEPT))
-			return 0;
-	} else if (ptr && __libc_single_threaded && !pool->heap.claims) {
-		return ffh_free(&pool->heap, ptr);
-	}
-	return finish_free(pool, cache, ptr, result);
-}
-
-static int resize_locked(struct ffh_heap *heap, struct ffh_resize *resize)
+/* A resize in place fails only once the caller's cache has given up the right neighbour. */
+static int resize_locked(struct ffh_heap *heap, struct ffh_cache *cache, struct ffh_resize *resize)
 {
 	int err;
 
-	do {
-		err = ffh_resize(heap, resize);
-	} while (err == -EAGAIN);
-	heap->failures += err == -ENOSPC;
+	while ((err = ffh_resize(heap, resize)) == -EAGAIN ||
+	       (err == -ENOSPC && resize->hemmed_in && cache && cache->blocks))
+		if (err == -ENOSPC)
+			ffh_cache_spill(heap, cache);
 	return err;
+}
+
+/* A move found no room, and counted that. What it merged may have been the right neighbour. */
+static noinline bool stay_locked(struct ffh_heap *heap, struct ffh_cache *cache,
+				 struct ffh_resize *resize)
+{
+	ffh_end_move(heap, resize->ptr, false);
+	resize->may_move = false;
+	if (!cache || resize_locked(heap, cache, resize))
+		return false;
+	heap->failures--;
+	return true;
 }
 
 void *hostpool_resize(struct hostpool *pool, struct ffh_cache *cache, void *ptr, size_t size,
@@ -156,20 +152,27 @@ void *hostpool_resize(struct hostpool *pool, struct ffh_cache *cache, void *ptr,
 {
 	struct ffh_resize resize = { .ptr = ptr, .size = size, .align = align,
 				     .may_move = !in_place };
+	struct ffh_heap *heap = &pool->heap;
 	void *moved;
 	int err;
 
 	if (!ptr)
 		return hostpool_alloc_ext(pool, cache, size, align, 0);
-	err = LOCKED(pool, resize_locked(&pool->heap, &resize));
+	err = cache ? ffh_cache_resize(heap, &resize, __libc_single_threaded) : -EAGAIN;
+	if (err == -EAGAIN)
+		err = LOCKED(pool, resize_locked(heap, cache, &resize));
+	if (err == -ENOSPC)
+		LOCKED(pool, heap->failures++);
 	if (err != FFH_MUST_MOVE)
 		return err ? ERR_PTR(err) : ptr;
 
 	moved = align || resize.tag ? hostpool_alloc_ext(pool, cache, size, align, resize.tag) :
 				      hostpool_alloc(pool, cache, size);
-	if (!IS_ERR(moved))
-		memcpy(moved, ptr, min(size, resize.old_usable));
-	LOCKED(pool, ffh_end_move(&pool->heap, ptr, !IS_ERR(moved)));
+	if (IS_ERR(moved))
+		return LOCKED(pool, stay_locked(heap, cache, &resize)) ? ptr : moved;
+	memcpy(moved, ptr, min(size, resize.old_usable));
+	if (!cache || !ffh_cache_end_move(heap, cache, ptr))
+		LOCKED(pool, ffh_end_move(heap, ptr, true));
 	return moved;
 }
 

@@ -11,6 +11,7 @@
 #define HOST_POOL_H
 
 #include <pthread.h>
+#include <sys/single_threaded.h>
 
 #include "heap/cache.h"
 #include "heap/heap.h"
@@ -44,10 +45,8 @@ void hostpool_touch(struct hostpool *pool, u64 bytes);
 void hostpool_cache_init(struct hostpool *pool, struct ffh_cache *cache);
 void hostpool_cache_flush(struct hostpool *pool, struct ffh_cache *cache);
 
-void *hostpool_alloc(struct hostpool *pool, struct ffh_cache *cache, size_t size);
 void *hostpool_alloc_ext(struct hostpool *pool, struct ffh_cache *cache, size_t size,
 			 size_t align, u32 tag);
-int hostpool_free(struct hostpool *pool, struct ffh_cache *cache, void *ptr);
 void *hostpool_resize(struct hostpool *pool, struct ffh_cache *cache, void *ptr, size_t size,
 		      size_t align, bool in_place);
 
@@ -56,6 +55,40 @@ void hostpool_stats(struct hostpool *pool, struct ffh_cache *cache, struct ffpoo
 void hostpool_reset_peak(struct hostpool *pool);
 int hostpool_walk(struct hostpool *pool, u64 *cursor, struct ffpool_block *blocks, int count);
 int hostpool_check(struct hostpool *pool, struct ffpool_damage *damage);
+
+/* The rest of the two calls below. */
+void *hostpool_alloc_slow(struct hostpool *pool, struct ffh_cache *cache, size_t size);
+int hostpool_free_slow(struct hostpool *pool, struct ffh_cache *cache, void *ptr,
+		       enum ffh_cache_result result);
+
+/* As in glibc, a process with one thread needs no lock and no atomic operation. */
+static __always_inline void *hostpool_alloc(struct hostpool *pool, struct ffh_cache *cache,
+					    size_t size)
+{
+	void *ptr;
+
+	if (cache)
+		return ffh_cache_alloc(&pool->heap, cache, size) ?:
+		       hostpool_alloc_slow(pool, cache, size);
+	if (!__libc_single_threaded)
+		return hostpool_alloc_slow(pool, NULL, size);
+	ptr = ffh_alloc(&pool->heap, size);
+	return IS_ERR(ptr) ? hostpool_alloc_slow(pool, NULL, size) : ptr;
+}
+
+static __always_inline int hostpool_free(struct hostpool *pool, struct ffh_cache *cache, void *ptr)
+{
+	enum ffh_cache_result result = FFH_CACHE_REFUSED;
+
+	if (cache) {
+		result = ffh_cache_free(&pool->heap, cache, ptr, __libc_single_threaded);
+		if (likely(result == FFH_CACHE_KEPT))
+			return 0;
+	} else if (likely(ptr && __libc_single_threaded)) {
+		return ffh_free(&pool->heap, ptr);
+	}
+	return hostpool_free_slow(pool, cache, ptr, result);
+}
 
 /* The payload's length, or 0 if @ptr is no live block. */
 static inline size_t hostpool_usable(struct hostpool *pool, const void *ptr)
