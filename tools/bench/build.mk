@@ -13,6 +13,14 @@ $(B)/bench-host: $(BENCH_HOST_OBJS) $(BENCH_OBJS) $(call objects,tools/model/mod
 		 $(B)/libheap.a $(B)/libtrace.a
 	$(LINK)
 
+$(B)/bench-guest: private LDLIBS += -llzma
+$(B)/bench-guest: $(call objects,$(wildcard tools/bench/guest/*.c)) $(BENCH_OBJS) \
+		  $(B)/libffpool.a $(B)/libtrace.a
+	$(LINK)
+
+$(B)/bench-time: $(call objects,tools/bench/time.c tools/bench/common.c)
+	$(LINK)
+
 .PHONY: bench-suites
 
 BENCHMARKS += bench-suites
