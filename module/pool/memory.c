@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Getting the memory of pools and indexes from the kernel, and paying for it. */
 #include <linux/mm.h>
+#include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
 
@@ -45,6 +46,34 @@ size_t ffp_footprint(size_t bytes)
 	return bytes <= PAGE_SIZE ? kmalloc_size_roundup(bytes) : PAGE_ALIGN(bytes);
 }
 
+/*
+ * __vmalloc() looks for a fatal signal only once its bulk allocator fails, and a
+ * user may ask for gigabytes. vfree() frees the pages and their list.
+ */
+static void *vmalloc_killable(size_t bytes, gfp_t gfp)
+{
+	unsigned int count = DIV_ROUND_UP(bytes, PAGE_SIZE), got;
+	struct page **pages = kvmalloc_array(count, sizeof(*pages), gfp);
+	void *memory = NULL;
+
+	for (got = 0; pages && got < count && !ffp_pause(); got++) {
+		pages[got] = alloc_page(gfp | __GFP_HIGHMEM);
+		if (!pages[got])
+			break;
+	}
+	if (got == count)
+		memory = vmap(pages, count, VM_MAP | VM_MAP_PUT_PAGES, PAGE_KERNEL);
+	if (memory)
+		return memory;
+
+	while (got--) {
+		__free_page(pages[got]);
+		cond_resched();
+	}
+	kvfree(pages);
+	return NULL;
+}
+
 /* Not kvmalloc(), whose rounding to a power of two would double some indexes. */
 static void *get(const struct ffp_source *source, size_t bytes, bool zeroed)
 {
@@ -60,6 +89,8 @@ static void *get(const struct ffp_source *source, size_t bytes, bool zeroed)
 		memory = kmalloc_node(bytes, gfp, source->node);
 	else if (bytes >> PAGE_SHIFT > si_mem_available())
 		memory = NULL;
+	else if (source->budget && bytes > SZ_4M)
+		memory = vmalloc_killable(bytes, gfp);
 	else if (source->node == NUMA_NO_NODE)
 		memory = __vmalloc(bytes, gfp);
 	else
