@@ -1,5 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
+# kernels: stock
 # ffpool's commands through the device.
 
 . tools/tests/cli/helpers.sh

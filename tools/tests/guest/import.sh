@@ -1,5 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
+# kernels: stock
 # From this kernel's own trace text to a pool that serves it.
 . tools/tests/tap.sh
 

@@ -6,6 +6,7 @@
 
 ops=7000
 [ -z "$FFPOOL_LONG" ] || ops=700000
+case $FFPOOL_KERNEL in debug* | kcsan) ops=$((ops / 8)) ;; esac
 
 check "processes share the module's pool" ffpool stress --seed 1 --ops $ops --processes 3
 check "every layout and the cache hold in a tight pool" \
