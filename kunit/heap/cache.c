@@ -75,6 +75,35 @@ static void aligned_requests_and_moves_get_the_cache_back_too(struct kunit *test
 	}
 }
 
+static void a_resize_merges_a_cached_right_neighbour_before_it_fails(struct kunit *test)
+{
+	struct rig *rig = RIG(test, .size = 384);
+	void *blocks[3];
+
+	take_each(rig, blocks, 3, 128);
+	give(rig, blocks[1]);
+	KUNIT_EXPECT_EQ(test, ffpool_resize_in_place(rig->pool, blocks[0], 256 - rig->header), 0);
+	give(rig, blocks[2]);
+	KUNIT_EXPECT_PTR_EQ(test, refit(rig, blocks[0], 384), blocks[0]);
+	KUNIT_EXPECT_EQ(test, stats_of(rig)->failures, 0);
+}
+
+static void a_small_block_moves_through_the_cache_with_its_bytes(struct kunit *test)
+{
+	struct rig *rig = RIG(test, .size = SZ_16K);
+	void *old = take(rig, 64), *ptr;
+
+	fill(old, 64 - rig->header, 1);
+	take(rig, 64);
+	ptr = refit(rig, old, 200);
+	KUNIT_EXPECT_TRUE(test, is_filled(ptr, 64 - rig->header, 1));
+	KUNIT_EXPECT_EQ(test, ffpool_free(rig->pool, old), -EINVAL);
+	KUNIT_EXPECT_PTR_EQ(test, refit(rig, ptr, 192), ptr);
+	KUNIT_EXPECT_PTR_EQ(test, refit(rig, ptr, 64), ptr);
+	KUNIT_EXPECT_EQ(test, ffpool_usable_size(rig->pool, ptr), 64 - rig->header);
+	KUNIT_EXPECT_EQ(test, stats_of(rig)->blocks, 2);
+}
+
 static void a_cache_full_of_one_size_makes_room_for_another(struct kunit *test)
 {
 	struct rig *rig = RIG(test, .size = 4 * TEST_CACHE_BYTES);
@@ -127,5 +156,7 @@ DEFINE_SUITE(cache,
 	     EACH_CACHED(the_statistics_count_cached_blocks_as_free),
 	     EACH_CACHED(the_cache_is_bounded_and_given_back_before_a_failure),
 	     EACH_CACHED(aligned_requests_and_moves_get_the_cache_back_too),
+	     EACH_CACHED(a_resize_merges_a_cached_right_neighbour_before_it_fails),
+	     EACH_CACHED(a_small_block_moves_through_the_cache_with_its_bytes),
 	     EACH_CACHED(a_cache_full_of_one_size_makes_room_for_another),
 	     EACH_CACHED(cached_blocks_never_overlap));

@@ -98,13 +98,25 @@ static void resize_finds_a_damaged_header(struct kunit *test)
 
 static void a_live_block_that_poses_as_a_hole_is_not_swallowed(struct kunit *test)
 {
-	u64 word = 64 | FFPOOL_STATE_FREE;
-	char *blocks[BLOCKS];
-	struct rig *rig = doomed_rig(test, blocks);
+	/* Its own length, none, and one that leaves the pool. */
+	static const u64 lengths[] = { 64, 0, SZ_1G };
+	struct ffpool_damage damage;
+	size_t i;
 
-	scribble(blocks[2] - rig->header, &word, sizeof(word));
-	EXPECT_ERROR(test, ffpool_resize_ext(rig->pool, blocks[1], 100, 0, 0), -EUCLEAN);
-	expect_damage(rig, FFPOOL_DAMAGE_HEADER, 2, 1);
+	for (i = 0; i < 2 * ARRAY_SIZE(lengths); i++) {
+		u64 word = lengths[i / 2] | FFPOOL_STATE_FREE;
+		char *blocks[BLOCKS];
+		struct rig *rig = doomed_rig(test, blocks);
+
+		scribble(blocks[2] - rig->header, &word, sizeof(word));
+		/* A lazy free merges nothing, and leaves the find to the next request. */
+		if (i % 2)
+			KUNIT_EXPECT_EQ(test, ffpool_free(rig->pool, blocks[1]),
+					rig->config.layout == FFPOOL_LAYOUT_LAZY ? 0 : -EUCLEAN);
+		EXPECT_ERROR(test, ffpool_resize_ext(rig->pool, blocks[1], 100, 0, 0), -EUCLEAN);
+		KUNIT_EXPECT_EQ(test, ffpool_check(rig->pool, &damage), -EUCLEAN);
+		KUNIT_EXPECT_EQ(test, damage.offset, 2 * 64 + rig->header);
+	}
 }
 
 static void a_walk_stops_at_a_damaged_header(struct kunit *test)

@@ -74,7 +74,8 @@ static void every_address_but_a_live_payload_is_refused(struct kunit *test)
 {
 	enum { BLOCKS = 200 };
 	struct rig *rig = RIG(test, .size = SZ_8K);
-	char **blocks = scratch(test, (BLOCKS + 1) * sizeof(*blocks)), *ptr;
+	char **blocks = scratch(test, BLOCKS * sizeof(*blocks)), *first, *ptr;
+	bool *live = scratch(test, SZ_8K);
 	u64 word = 16 | FFPOOL_STATE_USED;
 	int i;
 
@@ -85,16 +86,16 @@ static void every_address_but_a_live_payload_is_refused(struct kunit *test)
 		for (ptr = blocks[i]; ptr < blocks[i] + bytes - rig->header; ptr += 8)
 			memcpy(ptr, &word, 8);
 	}
-	for (i = 0; i < BLOCKS; i += 2)
+	first = blocks[0] - rig->header;
+	for (i = 0; i < BLOCKS; i += 2) {
 		give(rig, blocks[i]);
+		live[blocks[i + 1] - first] = true;
+	}
 	settle(rig);
 
-	for (i = 1, ptr = blocks[0]; i < BLOCKS; ptr += i < 8 ? 1 : 8 - (unsigned long)ptr % 8) {
-		if (ptr == blocks[i])
-			i += 2;
-		else
-			KUNIT_ASSERT_EQ(test, ffpool_free(rig->pool, ptr), -EINVAL);
-	}
+	for (i = 0; i < SZ_8K; i += i < 256 ? 1 : 8)
+		if (!live[i])
+			KUNIT_ASSERT_EQ(test, ffpool_free(rig->pool, first + i), -EINVAL);
 	KUNIT_EXPECT_EQ(test, stats_of(rig)->blocks, BLOCKS / 2);
 }
 

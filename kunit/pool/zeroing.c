@@ -57,11 +57,12 @@ static void growth_over_a_header_or_by_a_move_shows_none_either(struct kunit *te
 	fill(ptr, 41, 1);
 	take(rig, 64);
 	give(rig, neighbour);
-	KUNIT_EXPECT_PTR_EQ(test, resize_zeroed(rig, ptr, 300), ptr);
+	EXPECT_ERROR(test, ffpool_resize_ext(rig->pool, ptr, 2200, 0, FFPOOL_ZERO | FFPOOL_IN_PLACE),
+		     0);
 	expect_zero_from(rig, ptr, 41);
 
-	take(rig, 64);
-	moved = resize_zeroed(rig, ptr, 900);
+	take(rig, SZ_2K + 64);
+	moved = resize_zeroed(rig, ptr, 3000);
 	KUNIT_EXPECT_PTR_NE(test, moved, ptr);
 	expect_zero_from(rig, moved, 41);
 }

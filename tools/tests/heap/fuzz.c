@@ -36,6 +36,7 @@ static struct game {
 	const u8 *input, *input_end;
 	struct slot slots[SLOTS];
 	struct ffh_cache *cache;	/* or NULL */
+	bool alone;
 	struct model model;
 	bool harmed;
 
@@ -147,12 +148,19 @@ static int try_free(void *ptr)
 
 	if (!game.cache)
 		return heap.claims ? ffh_claim_and_release(&heap, ptr) : ffh_free(&heap, ptr);
-	result = ffh_cache_free(&heap, game.cache, ptr);
+	result = ffh_cache_free(&heap, game.cache, ptr, game.alone);
 	if (result == FFH_CACHE_REFUSED)
 		result = ffh_cache_free_ext(&heap, game.cache, ptr);
 	if (result == FFH_CACHE_KEPT)
 		return 0;
 	return result == FFH_CACHE_CLAIMED ? ffh_release(&heap, ptr) : ffh_refuse(&heap, ptr);
+}
+
+static int end_move(void *old)
+{
+	if (game.cache && ffh_cache_end_move(&heap, game.cache, old))
+		return 0;
+	return ffh_end_move(&heap, old, true);
 }
 
 static void release(struct slot *slot)
@@ -164,8 +172,7 @@ static void release(struct slot *slot)
 		return;
 	expect_intact(slot);
 	err = slot->state == LIVE ? try_free(slot->ptr) :
-	      slot->state == CLAIMED ? ffh_release(&heap, slot->ptr) :
-				       ffh_end_move(&heap, slot->ptr, true);
+	      slot->state == CLAIMED ? ffh_release(&heap, slot->ptr) : end_move(slot->ptr);
 	assert(closed ? err == -EUCLEAN : game.harmed || !err);
 	if (is_modelled())
 		model_free(&game.model, slot->node);
@@ -215,9 +222,9 @@ static void op_resize(void)
 	resize.may_move = next_byte() % 2;
 	if (is_modelled())
 		node = model_resize(&game.model, slot->node, resize.size, resize.align, true);
-	do {
+	err = game.cache ? ffh_cache_resize(&heap, &resize, game.alone) : -EAGAIN;
+	while (err == -EAGAIN)
 		err = ffh_resize(&heap, &resize);
-	} while (err == -EAGAIN);
 	assert(!is_modelled() || (node ? !err : err));
 
 	if (err == FFH_MUST_MOVE) {
@@ -440,6 +447,7 @@ static void begin(void)
 	if (heap.claims && kind & 8 && !format.lazy) {
 		ffh_cache_init(&cache, 4096);
 		game.cache = &cache;
+		game.alone = kind & 128;
 	}
 }
 

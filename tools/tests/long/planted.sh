@@ -66,11 +66,11 @@ plant heap/cold.c 'the tree loses its root as it gains height' \
 plant heap/cold.c 'a search raises the bounds past the hole that it found' \
 	'bound[len] = hole.end;' 'bound[len] = hole.end + 64;'
 plant heap/hot.c 'a slot moves without its class' \
-	'hot->class.byte[CLASS_BYTE(to)] = hot->class.byte[CLASS_BYTE(from)];' ''
+	'hot->class.byte[to] = hot->class.byte[from];' ''
 plant heap/starts.h 'a header at the edge of a bitmap word is misread' '>= 62' '>= 63'
 plant heap/block.h 'free trusts a header that the bitmap does not know' \
 	'unlikely(!around_is_header(block->around))' 'false'
-plant heap/block.h 'a forged length may lead out of the pool' 'len <= end - start &&' ''
+plant heap/block.h 'a forged length may lead out of the pool' '(u64)start + len <= end &&' ''
 plant heap/internal.h 'a huge request wraps around' 'unlikely(size > heap->size)' 'false'
 plant heap/format.c 'the gap before an aligned block can be less than a block' \
 	'format->min_block + (-(payload + format->min_block) & (align - 1))' \
@@ -87,7 +87,7 @@ plant heap/check.c 'a check compares totals although the pool changed under it' 
 plant heap/damage.c 'damage leaves the fast paths open' 'ffh_update_fast_path(heap);' ''
 plant heap/region.c 'a second region repeats the offsets of the first' \
 	'region->offset = heap->size;' ''
-plant heap/cache.h 'the cache ignores its bound' '(long)block->len > cache->room' 'false'
+plant heap/cache.h 'the cache ignores its bound' '(long)len <= cache->room' 'true'
 
 plant pool/pool.h 'the lock leaves interrupts on' \
 	'raw_spin_lock_irqsave(__lock, __flags);' \
