@@ -138,7 +138,7 @@ void reload(const char *parameters);
 
 struct thread {
 	pthread_t handle;
-	_Atomic pid_t id;
+	atomic_int id;
 	void (*run)(void *argument);
 	void *argument;
 };

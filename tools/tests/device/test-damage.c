@@ -101,7 +101,7 @@ static void damage_that_a_check_or_a_read_finds_ends_a_wait(void **state)
 struct scribbler {
 	uint64_t *words;
 	uint64_t random;
-	_Atomic uint32_t headers[16];	/* word numbers */
+	atomic_uint headers[16];	/* word numbers */
 	atomic_uint calls;
 	atomic_bool stop;
 };

@@ -21,8 +21,8 @@ struct job {
 	struct ffpool_block *listed;
 	struct ffpool_op *ops;
 	void (*call)(struct job *job);
-	_Atomic int64_t started_ns;
-	atomic_bool finished;
+	int64_t started_ns;
+	atomic_bool started, finished;
 };
 
 static int64_t cpu_time(pid_t process)
@@ -43,6 +43,7 @@ static void make_the_call(void *argument)
 	/* So that the head start is not spent on the way to the first ioctl. */
 	assert_ok(ffpool_free(job->fd, 0));
 	job->started_ns = cpu_time(0);
+	job->started = true;
 	job->call(job);
 	job->finished = true;
 	pause();
@@ -57,7 +58,7 @@ static void kill_during(struct job *job, void (*call)(struct job *))
 	child = start_child(make_the_call, job);
 	assert_ok(or_errno(sched_setscheduler(0, SCHED_FIFO, &urgent)));
 	while (!job->finished &&
-	       (!job->started_ns || cpu_time(child) < job->started_ns + HEAD_START_NS))
+	       (!job->started || cpu_time(child) < job->started_ns + HEAD_START_NS))
 		usleep(200);
 	kill_child(child);
 	assert_ok(or_errno(sched_setscheduler(0, SCHED_OTHER, &normal)));

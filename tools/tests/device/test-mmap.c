@@ -45,7 +45,7 @@ static void a_mapping_is_shared_and_lies_inside_the_pool(void **state)
 	assert_fails(try_map(fd, len + 1, MAP_SHARED, 0), EINVAL);
 	assert_fails(try_map(fd, len, MAP_SHARED, PAGE), EINVAL);
 	assert_fails(try_map(fd, PAGE, MAP_SHARED, len), EINVAL);
-	assert_fails(try_map(fd, PAGE, MAP_SHARED, 1LL << 32), EINVAL);
+	assert_fails(try_map(fd, PAGE, MAP_SHARED, 1LL << 31), EINVAL);
 }
 
 static void a_part_can_be_mapped_at_an_offset(void **state)

@@ -141,8 +141,10 @@ static const char *events_of(int fd)
 
 	write_text(TRACING "events/ffpool/enable", "0");
 	for (const char *at = read_text(TRACING "trace"); (at = strstr(at, ": ffpool_")); at++) {
-		assert_int_equal(sscanf(at, ": ffpool_%15[a-z]: pool=%31s %127[^c]caller=%63s", name,
-					pool, fields, caller), 4);
+		int found = sscanf(at, ": ffpool_%15[a-z]: pool=%31s %127[^c]caller=%63s", name,
+				   pool, fields, caller);
+
+		assert_int_equal(found, 4);
 		assert_string_equal(pool, info_of(fd).name);
 		assert_non_null(strstr(caller, "+0x"));
 		len += sprintf(events + len, "%s %.*s\n", name, (int)strlen(fields) - 1, fields);

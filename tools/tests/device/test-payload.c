@@ -108,8 +108,8 @@ static void shrink_then_grow(int fd)
 	alloc_filled(fd, 8, 2);
 	for (size_t kept = 255; kept > 3; kept = kept * 15 / 16) {
 		assert_ok(ffpool_write(fd, block, 0, pattern(1), 256));
-		assert_int_equal(ffpool_resize(fd, block, kept), block);
-		assert_int_equal(ffpool_resize(fd, block, 256), block);
+		block = assert_ok(ffpool_resize(fd, block, kept));
+		block = assert_ok(ffpool_resize(fd, block, 256));
 		assert_true(holds(fd, block, kept, 1));
 		assert_true(reads_zero(fd, block, kept, 256));
 	}

@@ -8,11 +8,11 @@
 tracing=/sys/kernel/tracing
 
 run_example() {
-	echo >$tracing/trace
-	echo 1 >$tracing/events/ffpool/enable
+	echo >"$tracing/trace"
+	echo 1 >"$tracing/events/ffpool/enable"
 	insmod /modules/ffpool_irq.ko || return
-	head -n 100 $tracing/trace_pipe >"$tmp/events"
-	echo 0 >$tracing/events/ffpool/enable
+	head -n 100 "$tracing/trace_pipe" >"$tmp/events"
+	echo 0 >"$tracing/events/ffpool/enable"
 }
 
 # all_events EVENT PATTERN: there are some, and each matches.

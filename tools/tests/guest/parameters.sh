@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=sh
+# kernels: stock
 # Loading the module: its parameters, and what a bad one leaves behind.
 
 . tools/tests/tap.sh
@@ -13,14 +14,14 @@ unload() {
 }
 
 load() {
-	unload && insmod $module "$@"
+	unload && insmod "$module" "$@"
 }
 
 # gives LINE PARAMETER...: the pool's statistics have this line.
 gives() {
 	line=$1
 	shift
-	load "$@" && test -c /dev/ffpool && grep -x "$line" $stats
+	load "$@" && test -c /dev/ffpool && grep -x "$line" "$stats"
 }
 
 vmalloced() {
@@ -34,7 +35,7 @@ refused() {
 	unload
 	dmesg -c >/dev/null
 	before=$(vmalloced)
-	! insmod $module "$@" && dmesg | grep "ffpool: .*$message" &&
+	! insmod "$module" "$@" && dmesg | grep "ffpool: .*$message" &&
 		[ ! -e /dev/ffpool ] && [ ! -e /sys/kernel/debug/ffpool ] &&
 		[ ! -e /sys/module/ffpool ] && [ "$(vmalloced)" -lt $((before + 1024)) ]
 }
@@ -57,34 +58,34 @@ set_to() {
 
 bad_limit_changes_nothing() {
 	! set_to file_limit lots && ! set_to file_limit -1 && ! set_to file_limit 99999999999G &&
-		prints 2048 cat $parameters/file_limit
+		prints 2048 cat "$parameters/file_limit"
 }
 
 modinfo_explains() {
-	modinfo -F parm $module >"$tmp/parameters"
+	modinfo -F parm "$module" >"$tmp/parameters"
 	for name in pool_size layout private_limit file_limit; do
 		grep "^$name:.*default" "$tmp/parameters" || return
 	done
-	prints GPL modinfo -F license $module && modinfo -F description $module | grep . &&
-		prints "$(cat /sys/module/ffpool/version)" modinfo -F version $module
+	prints GPL modinfo -F license "$module" && modinfo -F description "$module" | grep . &&
+		prints "$(cat /sys/module/ffpool/version)" modinfo -F version "$module"
 }
 
 ram=$(awk '$1 == "MemTotal:" { print $2 }' /proc/meminfo)
 
-check "the default pool has 64M" grep -x 'size 67108864' $stats
-check "the default layout is compact" prints compact cat $parameters/layout
-check "a file has no limit by default" prints 0 cat $parameters/file_limit
+check "the default pool has 64M" grep -x 'size 67108864' "$stats"
+check "the default layout is compact" prints compact cat "$parameters/layout"
+check "a file has no limit by default" prints 0 cat "$parameters/file_limit"
 check "modinfo explains the module and each parameter" modinfo_explains
 check "the size and the layout are read-only" \
 	prints "444
-444" stat -c %a $parameters/pool_size $parameters/layout
+444" stat -c %a "$parameters/pool_size" "$parameters/layout"
 check "a limit can be changed, with a suffix" prints 2048 set_to file_limit 2K
 check "a bad limit changes nothing" bad_limit_changes_nothing
 
 check "a size rounds down" gives 'size 4096' pool_size=4103
 check "the smallest pool loads" gives 'size 16' pool_size=16
 check "a layout can be chosen" gives 'layout lazy' pool_size=4k layout=lazy private_limit=1G
-check "a limit can be given" prints 1073741824 cat $parameters/private_limit
+check "a limit can be given" prints 1073741824 cat "$parameters/private_limit"
 check "the pool is vmalloc memory" reserved_with_vmalloc
 check "a size of 0 loads the kernel API alone" api_alone
 
