@@ -6,13 +6,14 @@
 #include "header.h"
 #include "starts.h"
 
+/* Any larger, and the kernel's zeroing of stack variables becomes a slow string instruction. */
 struct ffh_block {
 	struct ffh_region *region;
 	u64 *header;
-	unsigned long start;
-	unsigned long len;
 	u64 word;
-	u64 around;		/* from starts_around() */
+	unsigned long start;
+	u32 len;
+	u32 around;		/* from starts_around() */
 };
 
 /* The regions are a list that only grows, and each one's end only rises. */

@@ -71,12 +71,13 @@ static __always_inline void *take_hot(struct ffh_region *region, long slot, unsi
 static __always_inline long new_slot(struct ffh_region *region, long slot, unsigned long end)
 {
 	long gap = hot_gap_at(&region->hot, slot);
-	struct ffh_hole evicted;
 
 	if (gap < 0) {
-		gap = ffh_hot_open(&region->hot, slot, region->end, &evicted);
-		if (evicted.len)
-			ffh_cold_add(region, evicted);
+		struct ffh_opening opening = ffh_hot_open(&region->hot, slot, region->end);
+
+		if (opening.evicted.len)
+			ffh_cold_add(region, opening.evicted);
+		gap = opening.slot;
 	}
 	hot_set_end(&region->hot, gap, end);
 	region->holes++;

@@ -53,24 +53,21 @@ static __always_inline void move_slots(struct ffh_hot *hot, long to, long from, 
 	memmove(&hot->class.byte[to], &hot->class.byte[from], count);
 }
 
-/*
- * Open a slot between @slot - 1 and @slot, and return it. If a hole had to go
- * for that, @evicted receives it; else its length is 0.
- */
-long ffh_hot_open(struct ffh_hot *hot, long slot, unsigned long top, struct ffh_hole *evicted)
+/* Open a slot between @slot - 1 and @slot, by moving a gap there. */
+struct ffh_opening ffh_hot_open(struct ffh_hot *hot, long slot, unsigned long top)
 {
 	long gap = find_gap(hot, slot);
+	struct ffh_hole evicted;
 
 	if (gap < 0)
 		gap = choose_victim(hot, top);
-	*evicted = hot->slot[gap + 1];
+	evicted = hot->slot[gap + 1];
 
-	if (gap >= slot) {
+	if (gap >= slot)
 		move_slots(hot, slot + 1, slot, gap - slot);
-		return slot;
-	}
-	move_slots(hot, gap, gap + 1, slot - 1 - gap);
-	return slot - 1;
+	else
+		move_slots(hot, gap, gap + 1, --slot - gap);
+	return (struct ffh_opening){ slot, evicted };
 }
 
 /* As hot_seek(), with no hint. */

@@ -17,8 +17,13 @@
 #define EACH_BYTE	0x0101010101010101ULL
 #define HIGH_BITS	0x8080808080808080ULL
 
+struct ffh_opening {
+	long slot;
+	struct ffh_hole evicted;	/* of length 0 if none had to go */
+};
+
 void ffh_hot_init(struct ffh_hot *hot);
-long ffh_hot_open(struct ffh_hot *hot, long slot, unsigned long top, struct ffh_hole *evicted);
+struct ffh_opening ffh_hot_open(struct ffh_hot *hot, long slot, unsigned long top);
 long ffh_hot_search(const struct ffh_hot *hot, unsigned long end);
 unsigned long ffh_hot_largest(const struct ffh_hot *hot);
 unsigned long ffh_hot_len(const struct ffh_hot *hot, unsigned long end);
