@@ -333,7 +333,7 @@ int ffh_refit(const struct ffh_block *block, unsigned long len)
 
 	if (unlikely(right < 0))
 		return ffh_damage(region, end, FFPOOL_DAMAGE_HEADER);
-	if (len > block->len + right)
+	if (len > block->len + (unsigned long)right)
 		return -ENOSPC;
 	if (len == block->len || (!right && block->len - len < region->min_len)) {
 		word_store(block->header, block->word);		/* ends a claim */
