@@ -43,6 +43,14 @@ mentions() {
 	done
 }
 
+# A name of four words or more is that of a test case.
+# shellcheck disable=SC2016
+named_cases_exist() {
+	grep -oE '`[a-z0-9]+(_[a-z0-9]+){3,}`' docs/testing.md | tr -d '`' | sort -u >"$tmp/named"
+	[ -s "$tmp/named" ] &&
+		grep -rhowFf "$tmp/named" --include='*.c' kunit tools/tests | sort -u | diff "$tmp/named" -
+}
+
 check 'the headers install' make -s -o tools install-tools PREFIX="$prefix"
 check 'the code is extracted' extract_code
 for file in "$tmp"/code/*.c; do
@@ -56,6 +64,7 @@ done
 
 check 'every link resolves' tools/tests/docs/check-links ./*.md docs/*.md tools/tests/*/*.md
 check 'the kernel reference is what the header gives' reference_is_current
+check 'the test cases that it names exist' named_cases_exist
 # shellcheck disable=SC2046
 {
 	check 'the table of contexts has every call' mentions docs/kernel-api.md \
