@@ -12,6 +12,8 @@
 #include "hot.h"
 #include "starts.h"
 
+#define BOUND_STRIDE	8	/* bounds that change at once */
+
 void ffh_cold_init(struct ffh_cold *cold)
 {
 	int class;
@@ -40,8 +42,10 @@ static __always_inline unsigned long marked_len(const struct ffh_index *index, u
 						unsigned long bit)
 {
 	const u64 *word = index->starts + leaf;
-	u64 before = word[0] << 1 << (63 - bit) | word[-1] >> bit;
+	u64 before = word[0] << 1 << (63 - bit);
 
+	if (!before)
+		before = word[-1] >> bit;
 	return before ? 66U - fls64(before) : index->level[0][leaf];
 }
 
@@ -76,11 +80,40 @@ void ffh_mirror_leaf(struct ffh_region *region, unsigned long leaf)
 		region->mirror->level[level][leaf] = region->index.level[level][leaf];
 }
 
+static __always_inline void set_bounds(u32 *bound, u32 end)
+{
+	int i;
+
+	_Pragma("GCC unroll 8")
+	for (i = 0; i < BOUND_STRIDE; i++)
+		bound[i] = end;
+}
+
+/* Bounds rise with the class, so the first that holds ends a change. */
+static __always_inline void lower_bounds(u32 *bound, unsigned long class, u32 end)
+{
+	if (bound[class] <= end)
+		return;
+	for (; class > BOUND_STRIDE && bound[class - BOUND_STRIDE + 1] > end; class -= BOUND_STRIDE)
+		set_bounds(bound + class - BOUND_STRIDE + 1, end);
+	for (; class && bound[class] > end; class--)
+		bound[class] = end;
+}
+
+static __always_inline void raise_bounds(u32 *bound, unsigned long class, u32 end)
+{
+	for (; class + BOUND_STRIDE <= FFH_LARGE && bound[class + BOUND_STRIDE - 1] < end;
+	     class += BOUND_STRIDE)
+		set_bounds(bound + class, end);
+	for (; class <= FFH_LARGE && bound[class] < end; class++)
+		bound[class] = end;
+}
+
 void ffh_cold_add(struct ffh_region *region, struct ffh_hole hole)
 {
 	struct ffh_index *index = &region->index;
 	struct ffh_cold *cold = &region->cold;
-	unsigned long leaf = (hole.end - 1) / 64, i = leaf, level, class;
+	unsigned long leaf = (hole.end - 1) / 64, i = leaf, level;
 
 	for (; unlikely(leaf >= cold_leaves(region)); cold->height++)
 		index->level[cold->height + 1][0] = cold_largest(region);
@@ -91,9 +124,7 @@ void ffh_cold_add(struct ffh_region *region, struct ffh_hole hole)
 		i /= COLD_FANOUT;
 	}
 
-	/* Bounds rise with the class, so the first that holds ends the repair. */
-	for (class = class_of(hole.len); cold->bound[class] > hole.end && class > 1; class--)
-		cold->bound[class] = hole.end;
+	lower_bounds(cold->bound, class_of(hole.len), hole.end);
 
 	if (unlikely(region->mirror))
 		ffh_mirror_leaf(region, leaf);
@@ -149,13 +180,10 @@ static __always_inline struct ffh_hole descend(const struct ffh_region *region, 
 struct ffh_hole ffh_cold_first(struct ffh_region *region, unsigned long len, unsigned long limit)
 {
 	struct ffh_hole hole = descend(region, len);
-	u32 *bound = region->cold.bound;
 
 	if (hole.len && hole.end < limit)
 		return hole;
-	/* Spare later requests the same vain descent. */
-	for (; len <= FFH_LARGE && bound[len] < hole.end; len++)
-		bound[len] = hole.end;
+	raise_bounds(region->cold.bound, len, hole.end);	/* no second vain descent */
 	return (struct ffh_hole){};
 }
 

@@ -94,7 +94,7 @@ static noinline void *take_hot_or_cold(struct ffh_region *region, long slot, uns
 
 	ffh_cold_remove(region, cold);
 	region->holes--;
-	slot = ffh_hot_search(&region->hot, cold.end);
+	slot = hot_search(&region->hot, cold.end);
 	if (cold.len - len < region->min_len)
 		return hand_out(region, cold.end - cold.len, cold.len, slot);
 	return split(region, new_slot(region, slot, cold.end), cold.len, len);
@@ -178,7 +178,7 @@ void *ffh_take_inside(struct ffh_region *region, struct ffh_hole hole, unsigned 
 		      unsigned long len)
 {
 	unsigned long start = hole.end - hole.len;
-	long slot = ffh_hot_search(&region->hot, hole.end);
+	long slot = hot_search(&region->hot, hole.end);
 	void *ptr;
 
 	if (hot_end(&region->hot, slot) != hole.end || !hot_len(&region->hot, slot)) {

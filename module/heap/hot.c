@@ -70,20 +70,10 @@ struct ffh_opening ffh_hot_open(struct ffh_hot *hot, long slot, unsigned long to
 	return (struct ffh_opening){ slot, evicted };
 }
 
-/* As hot_seek(), with no hint. */
-long ffh_hot_search(const struct ffh_hot *hot, unsigned long end)
-{
-	long slot = 0, step;
-
-	for (step = FFH_SLOTS / 2; step; step /= 2)
-		slot += hot_end(hot, slot + step - 1) < end ? step : 0;
-	return slot + (hot_end(hot, slot) < end);
-}
-
 /* The length of the hot hole that ends at @end, or 0. */
 unsigned long ffh_hot_len(const struct ffh_hot *hot, unsigned long end)
 {
-	long slot = ffh_hot_search(hot, end);
+	long slot = hot_search(hot, end);
 
 	return hot_end(hot, slot) == end ? hot_len(hot, slot) : 0;
 }

@@ -14,6 +14,7 @@
 #include "types.h"
 
 #define HOT_WORDS	(FFH_SLOTS / 8)
+#define HOT_STEPS	2	/* from a hint, before a binary search is quicker */
 #define EACH_BYTE	0x0101010101010101ULL
 #define HIGH_BITS	0x8080808080808080ULL
 
@@ -24,7 +25,6 @@ struct ffh_opening {
 
 void ffh_hot_init(struct ffh_hot *hot);
 struct ffh_opening ffh_hot_open(struct ffh_hot *hot, long slot, unsigned long top);
-long ffh_hot_search(const struct ffh_hot *hot, unsigned long end);
 unsigned long ffh_hot_largest(const struct ffh_hot *hot);
 unsigned long ffh_hot_len(const struct ffh_hot *hot, unsigned long end);
 bool ffh_hot_is_sound(const struct ffh_hot *hot);
@@ -90,38 +90,55 @@ static __always_inline long hot_first_small(const struct ffh_hot *hot, unsigned 
 }
 
 /* The first slot of at least @len, or FFH_SLOTS. */
-static __always_inline long hot_first(const struct ffh_hot *hot, unsigned long len)
+static __always_inline long hot_first(const struct ffh_hot *hot, u32 len)
 {
-	u64 bias = class_bias(class_of(len)), fits;
-	unsigned long i;
+	u64 bias = class_bias(class_of(len));
+	long i, n;
 
-	_Pragma("GCC unroll 8")
-	for (i = 0; i < HOT_WORDS; i++)
-		for (fits = hot_fits(hot, i, bias); fits; fits &= fits - 1) {
-			long slot = i * 8 + __ffs64(fits) / 8;
-
-			if (hot_len(hot, slot) >= len)
-				return slot;
-		}
+	for (i = 0; i < HOT_WORDS; i++) {
+		if (!hot_fits(hot, i, bias))
+			continue;
+		_Pragma("GCC unroll 8")
+		for (n = 0; n < 8; n++)
+			if (hot_len(hot, i * 8 + n) >= len)
+				return i * 8 + n;
+	}
 	return FFH_SLOTS;
 }
 
-/* The first slot that ends at or after @end > 0. It is quick if @slot is near. */
-static __always_inline long hot_seek(const struct ffh_hot *hot, long slot, unsigned long end)
+/* The first slot that ends at or after @end. */
+static __always_inline long hot_search(const struct ffh_hot *hot, u32 end)
 {
-	while (unlikely(hot_end(hot, slot) < end))
-		slot++;
-	while (unlikely(hot_end(hot, slot - 1) >= end))
-		slot--;
-	return slot;
+	long slot = 0, step;
+
+	_Pragma("GCC unroll 6")
+	for (step = FFH_SLOTS / 2; step; step /= 2)
+		slot += -(long)((u32)hot_end(hot, slot + step - 1) < end) & step;
+	return slot + (hot_end(hot, slot) < end);
 }
 
-/* The slot of the hole that ends at @end, or -1. @slot ends later, and not by much. */
+/* The same for an @end above 0, and quicker if @slot is near. */
+static __always_inline long hot_seek(const struct ffh_hot *hot, long slot, unsigned long end)
+{
+	int steps;
+
+	for (steps = 0; steps < HOT_STEPS; steps++) {
+		if (hot_end(hot, slot) < end)
+			slot++;
+		else if (hot_end(hot, slot - 1) >= end)
+			slot--;
+		else
+			return slot;
+	}
+	return hot_search(hot, end);
+}
+
+/* The slot of the hole that ends at @end, or -1. @slot ends later, and often just so. */
 static __always_inline long hot_ending_at(const struct ffh_hot *hot, long slot, unsigned long end)
 {
-	do
-		slot--;
-	while (hot_end(hot, slot) > end);
+	if (hot_end(hot, --slot) > end && hot_end(hot, --slot) > end &&
+	    unlikely(hot_end(hot, --slot) > end))
+		slot = hot_search(hot, end + 1) - 1;
 	return hot_end(hot, slot) == end && hot_len(hot, slot) ? slot : -1;
 }
 
