@@ -21,8 +21,11 @@ $(B)/bench-guest: $(call objects,$(wildcard tools/bench/guest/*.c)) $(BENCH_OBJS
 $(B)/bench-time: $(call objects,tools/bench/time.c tools/bench/common.c)
 	$(LINK)
 
-.PHONY: bench-suites
+.PHONY: bench-suites bench-doc
 
 BENCHMARKS += bench-suites
 bench-suites:
 	@tools/bench/run $(SUITE)
+
+bench-doc: ## put the figures of build/bench.tsv into docs/performance.md
+	@tools/bench/publish
