@@ -83,16 +83,20 @@ long ffd_batch(struct ffd_file *file, const struct ffpool_batch *batch)
 		return -E2BIG;
 
 	while (!err && done < batch->count) {
-		size_t bytes = min_t(u32, batch->count - done, OPS_AT_ONCE) * sizeof(*ops);
-
-		count = (bytes - copy_from_user(copied, ops + done, bytes)) / sizeof(*ops);
+		count = min_t(u32, batch->count - done, OPS_AT_ONCE);
+		if (unlikely(copy_from_user(copied, ops + done, count * sizeof(*ops)))) {
+			/* The copy may have stopped well short of the fault. */
+			count = 1;
+			if (copy_from_user(copied, ops + done, sizeof(*ops)))
+				return done ? (long)done : -EFAULT;
+		}
 		for (i = 0; i < count; i++, done++) {
 			err = run(file, &copied[i], ops, done);
 			if (unlikely(err))
 				break;
 		}
 		if (!err)
-			err = count * sizeof(*ops) < bytes ? -EFAULT : ffp_pause();
+			err = ffp_pause();
 	}
 	return done ? (long)done : err;
 }
