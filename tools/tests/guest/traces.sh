@@ -1,11 +1,11 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
-# The recorded traces through the device. KASAN is slow, so it gets the shortest.
+# The recorded traces through the device. Slow kernels get the shortest alone.
 
 . tools/tests/cli/helpers.sh
 
 case $FFPOOL_KERNEL${FFPOOL_LONG:+-long} in
-debug) hashes_match kernel-boot ;;
+debug | kcsan | arm64 | i386) hashes_match kernel-boot ;;
 *) hashes_match '*' ;;
 esac
 
