@@ -206,6 +206,11 @@ static void a_pool_beyond_the_cgroups_limit_is_enomem_and_kills_no_one(void **st
 	in_a_cgroup(pass_the_cgroups_limit);
 }
 
+static uint64_t slab_charged(void)
+{
+	return number_after(read_text(CGROUP "memory.stat"), "slab_unreclaimable");
+}
+
 static void hold_many_small_blocks(void *unused)
 {
 	const int count = 4000;
@@ -214,12 +219,12 @@ static void hold_many_small_blocks(void *unused)
 
 	join_the_cgroup();
 	fd = module_pool();
-	before = number_after(read_text(CGROUP "memory.stat"), "slab_unreclaimable");
+	before = slab_charged();
 	alloc_many(fd, count);
 	/* The kernel folds its counters in every two seconds. */
-	while (number_after(read_text(CGROUP "memory.stat"), "slab_unreclaimable") <
-	       before + count * 16)
+	for (int tries = 600; tries && slab_charged() < before + count * 16; tries--)
 		usleep(50000);
+	assert_true(slab_charged() >= before + count * 16);
 }
 
 static void the_records_of_ownership_are_charged_to_the_cgroup(void **state)

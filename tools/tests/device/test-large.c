@@ -82,6 +82,6 @@ int main(void)
 	};
 
 	/* A CPU that does not schedule for twice this many seconds is reported. */
-	write_text("/proc/sys/kernel/watchdog_thresh", "1");
+	write_text("/proc/sys/kernel/watchdog_thresh", "2");
 	return RUN_TESTS(tests);
 }

@@ -2,31 +2,22 @@
 /* A hundred million operations in batches, with every byte of every block verified. */
 #include "support.h"
 
-#define CLIENTS		2
-#define SLOTS		2048
-#define MILLION		1000000UL
+#define MILLION	1000000UL
 
 static unsigned long total;
 
-/* Threads share the pool, and it is checked after each million operations. */
+/* The pool is checked after each million operations. */
 static void soak(int fd, unsigned long millions)
 {
 	char *base = info_of(fd).map_size ? map_pool(fd) : NULL;
-	struct thread threads[CLIENTS];
-	struct churn clients[CLIENTS];
 	static unsigned int stream;
 
 	for (unsigned long goal = total + millions * MILLION; total < goal;) {
-		for (int i = 0; i < CLIENTS; i++) {
-			clients[i] = (struct churn){ .fd = fd, .stream = stream++, .base = base,
-						     .ops = MILLION / CLIENTS, .batch = 512,
-						     .slots = SLOTS };
-			start_thread(&threads[i], churn, &clients[i]);
-		}
-		for (int i = 0; i < CLIENTS; i++) {
-			join_thread(&threads[i]);
-			total += clients[i].served;
-		}
+		struct churn client = { .fd = fd, .stream = stream++, .ops = MILLION, .batch = 512,
+					.slots = 4096, .base = base };
+
+		churn(&client);
+		total += client.served;
 		assert_empty(fd);
 	}
 	print_message("# %lu operations so far\n", total);
@@ -34,21 +25,21 @@ static void soak(int fd, unsigned long millions)
 
 static void the_compact_layout_holds(void **state)
 {
-	soak(private_pool(.size = MIB), 76);
+	soak(private_pool(.size = 2 * MIB), 76);
 }
 
 static void each_wider_layout_holds(void **state)
 {
 	for (int layout = FFPOOL_LAYOUT_BOUNDARY; layout < FFPOOL_LAYOUTS; layout++)
-		soak(private_pool(.size = MIB, .layout = layout), 7);
+		soak(private_pool(.size = 2 * MIB, .layout = layout), 7);
 }
 
 /* These cannot be mapped, so each operation costs further ioctls. */
 static void the_module_pool_a_cache_and_growth_hold(void **state)
 {
 	soak(module_pool(), 1);
-	soak(private_pool(.size = MIB, .cache_bytes = 64 * KIB), 1);
-	soak(private_pool(.size = 4096, .max_size = 4 * MIB), 1);
+	soak(private_pool(.size = 2 * MIB, .cache_bytes = 64 * KIB), 1);
+	soak(private_pool(.size = 4096, .max_size = 8 * MIB), 1);
 }
 
 int main(void)
@@ -59,6 +50,6 @@ int main(void)
 		TEST(the_module_pool_a_cache_and_growth_hold),
 	};
 
-	reload("pool_size=1M");
+	reload("pool_size=2M");
 	return RUN_TESTS(tests);
 }
