@@ -57,7 +57,7 @@ static void a_pool_grows_under_lookups(struct kunit *test)
 
 static void cpus_come_and_go_under_a_cached_pool(struct kunit *test)
 {
-	unsigned int round;
+	unsigned int round, cpu = 0;
 	struct storm *storm;
 	struct rig *rig;
 
@@ -65,8 +65,7 @@ static void cpus_come_and_go_under_a_cached_pool(struct kunit *test)
 	rig = RIG(test, .size = STORM_BYTES, .cache_bytes = SZ_8K);
 	storm = start_storm(rig, false);
 	for (round = 0; round < 2 + test_effort / 4; round++) {
-		unsigned int cpu = 1 + round % (num_online_cpus() - 1);
-
+		cpu = cpu + 1 < num_online_cpus() ? cpu + 1 : 1;
 		ride_storm(storm, STORM_CALLS / 8);
 		bounce_cpu(test, cpu, NULL, NULL);
 	}

@@ -38,7 +38,7 @@ with_bug() {
 		"$1" >"$tmp/planted" && cp "$tmp/planted" "$1" && (shift 3 && "$@")
 	status=$?
 	cp "$tmp/sound" "$1"
-	return $status
+	return "$status"
 }
 
 # plant FILE DESCRIPTION OLD NEW [SUITE]: without SUITE, the heap's tests must notice.
@@ -64,10 +64,10 @@ plant heap/fit.c 'a merge leaves the start of its right hole in the bitmap' \
 plant heap/cold.c 'the tree loses its root as it gains height' \
 	'= cold_largest(region);' '= 0;'
 plant heap/cold.c 'a search raises the bounds past the hole that it found' \
-	'bound[len] = hole.end;' 'bound[len] = hole.end + 64;'
-plant heap/hot.c 'a slot moves without its class' \
-	'hot->class.byte[to] = hot->class.byte[from];' ''
-plant heap/starts.h 'a header at the edge of a bitmap word is misread' '>= 62' '>= 63'
+	'bound, len, hole.end);' 'bound, len, hole.end + 64);'
+plant heap/hot.c 'slots move without their classes' \
+	'memmove(&hot->class.byte[to], &hot->class.byte[from], count);' ''
+plant heap/starts.h 'a header at the edge of a bitmap word is misread' 'before < 62' 'before < 63'
 plant heap/block.h 'free trusts a header that the bitmap does not know' \
 	'unlikely(!around_is_header(block->around))' 'false'
 plant heap/block.h 'a forged length may lead out of the pool' '(u64)start + len <= end &&' ''
