@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <linux/delay.h>
 #include <linux/sched/signal.h>
 
 #include "../actors.h"
@@ -252,6 +253,47 @@ static void discard_sends_the_waiters_away_before_the_pool_goes(struct kunit *te
 	}
 }
 
+struct hog {
+	struct completion started;
+	bool discarded, too_early;
+};
+
+static void hog_the_cpu(void *arg)
+{
+	struct hog *hog = arg;
+	int ms;
+
+	preempt_disable();
+	complete(&hog->started);
+	for (ms = 0; ms < 200 && !READ_ONCE(hog->discarded); ms++)
+		udelay(1000);
+	hog->too_early = READ_ONCE(hog->discarded);
+	preempt_enable();
+}
+
+static void discard_waits_for_a_waiter_that_cannot_run_yet(struct kunit *test)
+{
+	struct hog *hog = scratch(test, sizeof(*hog));
+	struct rig *rig = RIG(test, .size = 512);
+	struct waiter *waiter;
+	struct thread *thread;
+
+	need_cpus(test, 2);
+	move_to_cpu(test, 0);
+	take(rig, 512);
+	waiter = start_waiter(rig, 1, 64);
+	init_completion(&hog->started);
+	thread = spawn_thread(test, 1, hog_the_cpu, hog);
+	wait_for_completion(&hog->started);
+
+	ffpool_discard(rig->pool);
+	rig->pool = NULL;
+	WRITE_ONCE(hog->discarded, true);
+	join_thread(test, thread);
+	KUNIT_EXPECT_FALSE(test, hog->too_early);
+	expect_outcome(test, waiter, -ESHUTDOWN);
+}
+
 static void a_refused_destroy_sends_the_waiters_away_too(struct kunit *test)
 {
 	struct rig *rig = RIG(test, .size = 512);
@@ -275,4 +317,5 @@ DEFINE_SUITE(waiting,
 	     KUNIT_CASE(one_free_serves_every_waiter_that_fits),
 	     EACH_POOL(no_wake_up_is_lost),
 	     EACH_POOL(discard_sends_the_waiters_away_before_the_pool_goes),
+	     KUNIT_CASE(discard_waits_for_a_waiter_that_cannot_run_yet),
 	     KUNIT_CASE(a_refused_destroy_sends_the_waiters_away_too));

@@ -101,6 +101,6 @@ plant pool/grow.c 'a failed growth leaks its index' \
 plant pool/grow.c 'regions merge across a jump in DMA addresses' \
 	'last->ram.dma + last->ram.len == ram->dma' 'true' memory
 plant pool/create.c 'destroy does not wait for the waiters' \
-	'ffp_dismiss_waiters(pool);' 'pool->closed = true; ffp_wake_now(pool);' 'waiting.discard*'
+	'ffp_dismiss_waiters(pool);' 'pool->closed = true; ffp_wake_now(pool);' 'waiting.discard_waits*'
 
 tap_done
