@@ -5,7 +5,7 @@
 
 #define RUN_LEN		256	/* granules */
 #define RUN_BLOCKS	16
-#define SPILL_BATCH	8	/* blocks */
+#define SPILL_BATCH	4	/* blocks */
 #define SWEEP_BATCH	(FFH_CACHE_LENS / FFH_CACHE_SWEEPS + 1)	/* empty stacks */
 
 void ffh_cache_init(struct ffh_cache *cache, u64 bytes)

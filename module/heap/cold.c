@@ -33,6 +33,20 @@ static __always_inline u32 max_of_group(const u32 *group)
 	return max(a, c);
 }
 
+/* The first entry of at least @len, which the group has. A branch here would be a coin toss. */
+static __always_inline unsigned long first_of_group(const u32 *group, u32 len)
+{
+	unsigned long first = 0, i;
+	u32 longest = 0;
+
+	_Pragma("GCC unroll 8")
+	for (i = 0; i < COLD_FANOUT - 1; i++) {
+		longest = max(longest, group[i]);
+		first += longest < len;
+	}
+	return first;
+}
+
 /*
  * The length of the hole whose mark is @bit of @leaf: the distance to the start
  * before it. If that is further back than the bitmap word before, then the
@@ -159,11 +173,10 @@ static __always_inline struct ffh_hole descend(const struct ffh_region *region, 
 	u64 marks;
 
 	if (cold_largest(region) < len)
-		return (struct ffh_hole){ COLD_NONE, 0 };
+		return (struct ffh_hole){ .end = COLD_NONE, .len = 0 };
 
 	for (level = region->cold.height; level--;)
-		for (i *= COLD_FANOUT; index->level[level][i] < len; i++)
-			;
+		i = i * COLD_FANOUT + first_of_group(index->level[level] + i * COLD_FANOUT, len);
 
 	for (marks = starts_marks(index->starts, i); marks; marks &= marks - 1) {
 		unsigned long bit = __ffs64(marks), end = i * 64 + bit + 1;
@@ -171,9 +184,9 @@ static __always_inline struct ffh_hole descend(const struct ffh_region *region, 
 
 		/* Forged headers can leave lengths that start before the region. */
 		if (found >= len && likely(found <= end))
-			return (struct ffh_hole){ end, found };
+			return (struct ffh_hole){ .end = end, .len = found };
 	}
-	return (struct ffh_hole){ COLD_NONE, 0 };
+	return (struct ffh_hole){ .end = COLD_NONE, .len = 0 };
 }
 
 /* The first cold hole of at least @len, if it ends below @limit. Else its length is 0. */

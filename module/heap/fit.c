@@ -164,7 +164,7 @@ unsigned long ffh_take_run(struct ffh_region *region, const u64 *header, unsigne
 struct ffh_hole ffh_first_fit(struct ffh_region *region, unsigned long len)
 {
 	long slot = hot_first(&region->hot, len);
-	struct ffh_hole hot = { hot_end(&region->hot, slot), hot_len(&region->hot, slot) };
+	struct ffh_hole hot = { .end = hot_end(&region->hot, slot), .len = hot_len(&region->hot, slot) };
 	struct ffh_hole cold;
 
 	if (hot.end < cold_bound(region, class_of(len)))
@@ -214,7 +214,7 @@ static __always_inline long right_hole(const struct ffh_block *block)
 static __always_inline bool absorb_right(struct ffh_region *region, unsigned long start,
 					 unsigned long end, long slot)
 {
-	struct ffh_hole hole = { end, end - start };
+	struct ffh_hole hole = { .end = end, .len = end - start };
 
 	if (hot_end(&region->hot, slot) == end && hot_len(&region->hot, slot) == hole.len)
 		hot_set_len(&region->hot, slot, 0);
@@ -235,7 +235,7 @@ static __always_inline unsigned long absorb_left(struct ffh_region *region, unsi
 
 	if (end && starts_test(region->index.starts, end - 1)) {
 		len = ffh_cold_len(region, end);
-		ffh_cold_remove(region, (struct ffh_hole){ end, len });
+		ffh_cold_remove(region, (struct ffh_hole){ .end = end, .len = len });
 	} else {
 		slot = hot_ending_at(&region->hot, slot, end);
 		if (slot < 0)
@@ -274,7 +274,7 @@ static __always_inline int give(const struct ffh_block *block)
 		return ffh_damage(region, end, FFPOOL_DAMAGE_HEADER);
 	if (unlikely(hot_end(hot, slot) != stop))
 		slot = hot_seek(hot, slot, stop);
-	if (unlikely(block->around & AROUND_COLD_LEFT || hot_ending_at(hot, slot, start) >= 0))
+	if (unlikely(block->around & AROUND_COLD_LEFT || hot_may_end_at(hot, slot, start)))
 		return give_and_merge(region, start, end, stop, slot);
 
 	/* The two common cases: a hot hole on the right, or no hole and a gap at hand. */

@@ -13,21 +13,27 @@ void ffh_hot_init(struct ffh_hot *hot)
 	hot_set_len(hot, FFH_SLOTS, U32_MAX);
 }
 
-/* A gap near @slot, or -1 if there is none at all. */
-static __always_inline long find_gap(const struct ffh_hot *hot, long slot)
+/* A bit for each slot that is a gap. */
+static __always_inline u64 all_gaps(const struct ffh_hot *hot)
 {
-	long up = slot / 8, down = up - 1;
-	u64 bias = class_bias(1), gaps;
+	u64 bias = class_bias(1), holes = 0;
+	long i;
 
-	for (; up < HOT_WORDS || down >= 0; up++, down--) {
-		gaps = up < HOT_WORDS ? hot_fits(hot, up, bias) ^ HIGH_BITS : 0;
-		if (gaps)
-			return up * 8 + __ffs64(gaps) / 8;
-		gaps = down >= 0 ? hot_fits(hot, down, bias) ^ HIGH_BITS : 0;
-		if (gaps)
-			return down * 8 + (fls64(gaps) - 1U) / 8;
-	}
-	return -1;
+	/* The product gathers the high bits of eight bytes in the top one. */
+	_Pragma("GCC unroll 8")
+	for (i = 0; i < HOT_WORDS; i++)
+		holes = holes >> 8 | (hot_fits(hot, i, bias) * 0x0002040810204081ULL & 0xffULL << 56);
+	return ~holes;
+}
+
+/* Of @gaps, the nearest to the point before @slot. */
+static __always_inline long nearest_gap(u64 gaps, long slot)
+{
+	u64 above = slot < FFH_SLOTS ? gaps >> slot << slot : 0, below = gaps ^ above;
+	long up = above ? (long)__ffs64(above) : 3 * FFH_SLOTS;
+	long down = below ? fls64(below) - 1 : -2 * FFH_SLOTS;
+
+	return up - slot < slot - down ? up : down;
 }
 
 /*
@@ -56,12 +62,9 @@ static __always_inline void move_slots(struct ffh_hot *hot, long to, long from, 
 /* Open a slot between @slot - 1 and @slot, by moving a gap there. */
 struct ffh_opening ffh_hot_open(struct ffh_hot *hot, long slot, unsigned long top)
 {
-	long gap = find_gap(hot, slot);
-	struct ffh_hole evicted;
-
-	if (gap < 0)
-		gap = choose_victim(hot, top);
-	evicted = hot->slot[gap + 1];
+	u64 gaps = all_gaps(hot);
+	long gap = gaps ? nearest_gap(gaps, slot) : choose_victim(hot, top);
+	struct ffh_hole evicted = hot->slot[gap + 1];
 
 	if (gap >= slot)
 		move_slots(hot, slot + 1, slot, gap - slot);

@@ -133,13 +133,21 @@ static __always_inline long hot_seek(const struct ffh_hot *hot, long slot, unsig
 	return hot_search(hot, end);
 }
 
-/* The slot of the hole that ends at @end, or -1. @slot ends later, and often just so. */
+/* The slot of the hole that ends at @end, or -1. It is quick if @slot is near. */
 static __always_inline long hot_ending_at(const struct ffh_hot *hot, long slot, unsigned long end)
 {
-	if (hot_end(hot, --slot) > end && hot_end(hot, --slot) > end &&
-	    unlikely(hot_end(hot, --slot) > end))
-		slot = hot_search(hot, end + 1) - 1;
+	slot = hot_seek(hot, slot, end + 1) - 1;
 	return hot_end(hot, slot) == end && hot_len(hot, slot) ? slot : -1;
+}
+
+/* False if no hole ends at @end, as far as a glance back from @slot can tell. */
+static __always_inline bool hot_may_end_at(const struct ffh_hot *hot, long slot, u32 end)
+{
+	const struct ffh_hole *before = &hot->slot[slot];
+
+	before -= before->end > end;
+	before -= before->end > end;
+	return ((u64)before->end << 32 | before->len) > (u64)end << 32;
 }
 
 /* The gap on either side of the point before @slot, or -1. */

@@ -5,7 +5,7 @@
  */
 #include "internal.h"
 
-#define MERGE_BATCH	8
+#define MERGE_BATCH	4
 
 void ffh_mark(const struct ffh_block *block)
 {

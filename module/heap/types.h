@@ -26,9 +26,10 @@ struct ffh_format {
 	bool lazy;
 };
 
+/* In this order, a little-endian load of both fields sorts by end. */
 struct ffh_hole {
-	u32 end;
 	u32 len;
+	u32 end;
 };
 
 /* See hot.h. */

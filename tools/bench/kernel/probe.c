@@ -3,6 +3,7 @@
  * Holds of a pool's lock, seen from outside ffpool.ko: kprobes on the kernel's
  * own lock and unlock functions. What an empty hold costs is taken off.
  */
+#include <linux/hardirq.h>
 #include <linux/kprobes.h>
 #include <linux/ptrace.h>
 #include <linux/spinlock.h>
@@ -11,6 +12,13 @@
 
 static unsigned long watched;	/* the lock's address; 0 takes the next one locked */
 static u64 locked_at, longest, empty_hold;
+static unsigned int ticks_at_lock;
+
+/* The probe fires before interrupts go off, so a tick can fall into what seems a hold. */
+static unsigned int ticks(void)
+{
+	return this_cpu_read(irq_stat.apic_timer_irqs);
+}
 
 static int on_lock(struct kprobe *probe, struct pt_regs *regs)
 {
@@ -18,8 +26,10 @@ static int on_lock(struct kprobe *probe, struct pt_regs *regs)
 
 	if (!watched)
 		watched = lock;
-	if (lock == watched)
+	if (lock == watched) {
+		ticks_at_lock = ticks();
 		locked_at = get_cycles();
+	}
 	return 0;
 }
 
@@ -27,7 +37,7 @@ static int on_unlock(struct kprobe *probe, struct pt_regs *regs)
 {
 	u64 now = get_cycles();
 
-	if (regs_get_kernel_argument(regs, 0) == watched && locked_at)
+	if (regs_get_kernel_argument(regs, 0) == watched && locked_at && ticks() == ticks_at_lock)
 		longest = max(longest, now - locked_at);
 	return 0;
 }
