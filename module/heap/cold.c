@@ -66,11 +66,12 @@ static __always_inline unsigned long marked_len(const struct ffh_index *index, u
 static __always_inline unsigned long longest_in_leaf(const struct ffh_index *index,
 						     unsigned long leaf)
 {
-	unsigned long longest = 0;
-	u64 marks;
+	u64 marks = starts_marks(index->starts, leaf), word = index->starts[leaf];
+	unsigned long longest = marks ? marked_len(index, leaf, __ffs64(marks)) : 0;
 
-	for (marks = starts_marks(index->starts, leaf); marks; marks &= marks - 1)
-		longest = max(longest, marked_len(index, leaf, __ffs64(marks)));
+	/* Each later hole starts within the word. */
+	while (marks &= marks - 1)
+		longest = max(longest, __ffs64(marks) + 2 - fls64(word & ~marks & (marks - 1)));
 	return longest;
 }
 
