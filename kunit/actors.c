@@ -5,7 +5,6 @@
 #include <linux/sched.h>
 
 #include "actors.h"
-#include "compat.h"
 
 #if HAVE_NMI
 #include <asm/apic.h>

@@ -9,6 +9,7 @@
 #include <linux/completion.h>
 #include <linux/hrtimer.h>
 
+#include "compat.h"
 #include "rig.h"
 
 /* What takes longer than this has hung. */

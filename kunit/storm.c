@@ -7,7 +7,7 @@
 
 #define THREADS		4
 #define SLOTS		512
-#define TICK_US		4000
+#define TICK_US		1000
 #define SLOW_CALL_US	2000
 #define NMI_EVERY	16	/* calls of a thread */
 
@@ -171,8 +171,9 @@ static void act_in_nmi(void *arg)
 }
 
 /*
- * Where a host has fewer cores than the guest has CPUs, a fair spinlock waits a
- * time slice for each CPU in its queue, and the queue never ends by itself.
+ * Where a host has fewer cores than the guest has CPUs, a fair spinlock (that of a
+ * kernel without PARAVIRT) waits a time slice for each CPU in its queue, and the
+ * queue never ends by itself.
  */
 static void step_aside_if_slow(ktime_t start)
 {

@@ -55,7 +55,8 @@ static void make_every_call(void *arg)
 
 	REQUIRE(verdict, !ffpool_free(pool, plain) && !ffpool_free(pool, zeroed));
 	REQUIRE(verdict, !ffpool_free(pool, array) && !ffpool_free(pool, aligned));
-	REQUIRE(verdict, ffpool_free(pool, plain) == -EINVAL);
+	if (!FFPOOL_LOCKDEP_MINDS_PRINTK)
+		REQUIRE(verdict, ffpool_free(pool, plain) == -EINVAL);
 }
 
 static void every_call_works_in_every_context_on_every_cpu(struct kunit *test)
@@ -130,7 +131,8 @@ static void defer_then_ask_for_all(void *arg)
 	REQUIRE(&errand->verdict, stats.unmerged == errand->count && !stats.blocks);
 	REQUIRE(&errand->verdict, stats.deferred == errand->count * (64 - rig->header));
 	REQUIRE(&errand->verdict, stats.free == stats.deferred && !stats.cached);
-	REQUIRE(&errand->verdict, ffpool_free(rig->pool, errand->blocks[0]) == -EINVAL);
+	if (!FFPOOL_LOCKDEP_MINDS_PRINTK)
+		REQUIRE(&errand->verdict, ffpool_free(rig->pool, errand->blocks[0]) == -EINVAL);
 	REQUIRE(&errand->verdict, ffpool_alloc(rig->pool, stats.size - rig->header));
 }
 

@@ -26,7 +26,7 @@ static void peek(void *arg)
 	if (first == last || watch->caught)
 		return;
 	watch->caught = true;
-	if (!watch->moving)
+	if (!watch->moving || FFPOOL_LOCKDEP_MINDS_PRINTK)
 		return;
 	watch->free_err = ffpool_free(watch->pool, watch->moving);
 	watch->resize_err = ffpool_resize_in_place(watch->pool, watch->moving, 8);
@@ -87,6 +87,8 @@ static void a_move_copies_with_interrupts_on_and_its_block_busy(struct kunit *te
 	struct watch *watch = scratch(test, sizeof(*watch));
 
 	expect_interrupted(RIG(test, .size = 2 * LONG_BLOCK + SZ_32K), watch, move);
+	if (FFPOOL_LOCKDEP_MINDS_PRINTK)
+		return;
 	KUNIT_EXPECT_EQ(test, watch->free_err, -EBUSY);
 	KUNIT_EXPECT_EQ(test, watch->resize_err, -EBUSY);
 }

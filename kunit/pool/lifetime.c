@@ -135,7 +135,8 @@ static void discard_drops_live_blocks_and_returns_supplied_memory(struct kunit *
 
 static void a_devm_pool_goes_with_its_device(struct kunit *test)
 {
-	struct device *dev = root_device_register("ffpool_kunit");
+	/* No owner: Linux 6.1 runs the tests before the module is in sysfs. */
+	struct device *dev = __root_device_register("ffpool_kunit", NULL);
 	struct ffpool *idle, *busy;
 	void *ptr;
 

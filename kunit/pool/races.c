@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "../storm.h"
 
-#define STORM_CALLS	2000
+#define STORM_CALLS	4000
 
 DEFINE_VARIANTS(racing,
 		{ "compact", FFPOOL_LAYOUT_COMPACT },
