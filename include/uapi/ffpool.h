@@ -6,7 +6,8 @@
  * the block's payload. No block has offset 0, which stands for NULL.
  *
  * Every structure has one layout for 32- and 64-bit callers. Unknown flags and
- * non-zero padding are refused. A call that fails changes no block.
+ * non-zero padding are refused. A call that fails changes no block, but for a
+ * write that is killed or loses its buffer halfway: it may have written a part.
  */
 #ifndef _UAPI_FFPOOL_H
 #define _UAPI_FFPOOL_H

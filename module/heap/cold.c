@@ -97,11 +97,12 @@ void ffh_mirror_leaf(struct ffh_region *region, unsigned long leaf)
 
 static __always_inline void set_bounds(u32 *bound, u32 end)
 {
+	u64 pair = (u64)end << 32 | end;
 	int i;
 
-	_Pragma("GCC unroll 8")
-	for (i = 0; i < BOUND_STRIDE; i++)
-		bound[i] = end;
+	_Pragma("GCC unroll 4")
+	for (i = 0; i < BOUND_STRIDE; i += 2)
+		memcpy(bound + i, &pair, sizeof(pair));
 }
 
 /* Bounds rise with the class, so the first that holds ends a change. */

@@ -104,7 +104,7 @@ void *hostpool_alloc_slow(struct hostpool *pool, struct ffh_cache *cache, size_t
 }
 
 int hostpool_free_slow(struct hostpool *pool, struct ffh_cache *cache, void *ptr,
-				enum ffh_cache_result result)
+		       enum ffh_cache_result result)
 {
 	struct ffh_heap *heap = &pool->heap;
 
