@@ -102,7 +102,7 @@ struct scribbler {
 	uint64_t *words;
 	uint64_t random;
 	atomic_uint headers[16];	/* word numbers */
-	atomic_uint calls;
+	atomic_uint calls, strikes;
 	atomic_bool stop;
 };
 
@@ -137,6 +137,7 @@ static void scribble(void *argument)
 		uint64_t old = __atomic_load_n(word, __ATOMIC_RELAXED);
 		uint64_t forged = forge(random, old, words[scribbler->headers[slot ^ 1]]);
 
+		scribbler->strikes++;
 		for (int flips = random_below(random, 400); flips >= 0; flips--)
 			__atomic_store_n(word, flips % 2 ? forged : old, __ATOMIC_RELAXED);
 		if (!random_below(random, 4))
@@ -175,8 +176,11 @@ static int64_t random_call(int fd, uint64_t *random, uint64_t *block)
 	return result;
 }
 
-/* Gives whether the pool noticed. */
-static bool allocate_under_a_scribbler(int layout, uint64_t *random)
+/*
+ * Gives whether the pool noticed. A forged length that ends at another header is
+ * believed, and frees the blocks between: those may be @lost.
+ */
+static bool allocate_under_a_scribbler(int layout, uint64_t *random, unsigned long *lost)
 {
 	int fd = private_pool(.size = SIZE, .layout = layout), refusals = 0;
 	struct scribbler scribbler = { .words = (void *)map_pool(fd), .random = random_next(random) };
@@ -185,7 +189,7 @@ static bool allocate_under_a_scribbler(int layout, uint64_t *random)
 	char byte;
 
 	for (int call = 0; call < 300 && refusals < 5; call++) {
-		unsigned int slot = random_below(random, 16);
+		unsigned int slot = random_below(random, 16), strikes;
 		int64_t result;
 
 		if (call == 24)
@@ -198,7 +202,11 @@ static bool allocate_under_a_scribbler(int layout, uint64_t *random)
 		refusals += result == -EUCLEAN;
 		if (blocks[slot])
 			scribbler.headers[slot] = (blocks[slot] - header) / 8;
+		strikes = scribbler.strikes;
 		scribbler.calls++;
+		/* On a busy host, the other CPU might never get a turn. */
+		while (call % 64 == 32 && scribbler.strikes == strikes)
+			sched_yield();
 	}
 	scribbler.stop = true;
 	join_thread(&thread);
@@ -209,9 +217,13 @@ static bool allocate_under_a_scribbler(int layout, uint64_t *random)
 		assert_fails(ffpool_alloc(fd, 8), EUCLEAN);
 		refusals++;
 	}
-	for (int slot = 0; slot < 16; slot++)
-		if (blocks[slot] && ffpool_read(fd, blocks[slot], 0, &byte, 1))
-			fail_msg("block %ju of layout %d cannot be read", blocks[slot], layout);
+	for (int slot = 0; slot < 16; slot++) {
+		int err = blocks[slot] ? ffpool_read(fd, blocks[slot], 0, &byte, 1) : 0;
+
+		if (err)
+			assert_fails(err, ENOENT);
+		*lost += !!err;
+	}
 	unmap_all();
 	assert_ok(ffpool_close(fd));
 	return refusals;
@@ -220,15 +232,16 @@ static bool allocate_under_a_scribbler(int layout, uint64_t *random)
 static void random_overwrites_give_only_errors_and_harm_no_other_pool(void **state)
 {
 	int others[] = { module_pool(), private_pool(.size = SIZE) };
-	unsigned long pools = rounds(200), damaged = 0;
+	unsigned long pools = rounds(200), damaged = 0, lost = 0;
 	uint64_t random = seed(0);
 
 	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
 		alloc_filled(others[i], 4000, i);
 	for (unsigned long i = 0; i < pools; i++)
-		damaged += allocate_under_a_scribbler(i % FFPOOL_LAYOUTS, &random);
+		damaged += allocate_under_a_scribbler(i % FFPOOL_LAYOUTS, &random, &lost);
 	print_message("# %lu of %lu pools were found damaged\n", damaged, pools);
 	assert_int_not_equal(damaged, 0);
+	assert_in_range(lost, 0, pools / 2);
 
 	for (size_t i = 0; i < ARRAY_SIZE(others); i++) {
 		assert_true(holds(others[i], 8, 4000, i));

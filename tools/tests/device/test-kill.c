@@ -187,8 +187,10 @@ static bool running_a_batch(struct job *job)
 {
 	create(job);
 	job->ops = scratch(FFPOOL_MAX_BATCH * sizeof(*job->ops));
-	for (int i = 0; i < FFPOOL_MAX_BATCH; i++)
-		job->ops[i] = (struct ffpool_op){ .code = FFPOOL_OP_ALLOC, .size = 64 };
+	for (int i = 0; i < FFPOOL_MAX_BATCH; i++) {
+		job->ops[i].code = FFPOOL_OP_ALLOC;
+		job->ops[i].size = job->size / 2 / FFPOOL_MAX_BATCH;
+	}
 	kill_during(job, run_the_longest_batch);
 	return !job->ops[FFPOOL_MAX_BATCH - 1].block && job->ops[0].block;
 }
