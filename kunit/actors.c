@@ -61,15 +61,17 @@ void await_sleep(struct kunit *test, struct thread *thread)
 	}
 }
 
-/* The pause counts from the end, so that a slow machine is not starved. */
+/* The pause is at least as long as the act, so that a slow machine is not starved. */
 static enum hrtimer_restart tick(struct hrtimer *timer)
 {
 	struct ticker *ticker = container_of(timer, struct ticker, timer);
+	ktime_t start = ktime_get(), end;
 
 	ticker->act(ticker->arg);
 	if (!ticker->pause)
 		return HRTIMER_NORESTART;
-	hrtimer_set_expires(timer, ktime_add(ktime_get(), ticker->pause));
+	end = ktime_get();
+	hrtimer_set_expires(timer, end + max(ticker->pause, end - start));
 	return HRTIMER_RESTART;
 }
 

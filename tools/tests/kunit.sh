@@ -15,6 +15,9 @@ for injector in /sys/kernel/debug/failslab /sys/kernel/debug/fail_page_alloc; do
 	[ ! -e $injector/min-order ] || echo 0 >$injector/min-order
 done
 
+# At its default of one access in 4000, KCSAN misses a walk that takes no lock.
+[ ! -d /sys/module/kcsan ] || echo 150 >/sys/module/kcsan/parameters/skip_watch
+
 insmod /modules/ffpool_kunit.ko "$@"
 find /sys/kernel/debug/kunit -mindepth 1 -maxdepth 1 | wc -l
 rmmod ffpool_kunit ffpool

@@ -25,9 +25,9 @@ caught_on_the_host() {
 	build_heap_test && ! run_heap_test
 }
 
-# caught_in_a_vm SUITE[.CASE]
+# caught_in_a_vm SUITE[.CASE] KERNEL
 caught_in_a_vm() {
-	! tools/tests/run --suite "$1" kunit >"$tmp/results" 2>&1 &&
+	! tools/tests/run --suite "$1" --kernel "$2" kunit >"$tmp/results" 2>&1 &&
 		grep -E 'EXPECTATION FAILED|ASSERTION FAILED|the kernel reported' "$tmp/results"
 }
 
@@ -41,7 +41,7 @@ with_bug() {
 	return "$status"
 }
 
-# plant FILE DESCRIPTION OLD NEW [SUITE]: without SUITE, the heap's tests must notice.
+# plant FILE DESCRIPTION OLD NEW [SUITE [KERNEL]]: without SUITE, the heap's tests must notice.
 plant() {
 	# shellcheck disable=SC2254
 	case "$1: $2" in
@@ -51,7 +51,7 @@ plant() {
 	if [ $# = 4 ]; then
 		check "caught: $2" with_bug "module/$1" "$3" "$4" caught_on_the_host
 	else
-		check "caught: $2" with_bug "module/$1" "$3" "$4" caught_in_a_vm "$5"
+		check "caught: $2" with_bug "module/$1" "$3" "$4" caught_in_a_vm "$5" "${6:-debug}"
 	fi
 }
 
@@ -102,5 +102,10 @@ plant pool/grow.c 'regions merge across a jump in DMA addresses' \
 	'last->ram.dma + last->ram.len == ram->dma' 'true' memory
 plant pool/create.c 'destroy does not wait for the waiters' \
 	'ffp_dismiss_waiters(pool);' 'pool->closed = true; ffp_wake_now(pool);' 'waiting.discard_waits*'
+plant pool/cache.h 'race: two frees can both claim a block' 'ptr, false)' 'ptr, true)' \
+	'races.of_two_frees*'
+plant pool/inspect.c 'race: a walk does without the lock' \
+	'ffp_locked(pool, ffh_walk(&pool->heap, &walk))' 'ffh_walk(&pool->heap, &walk)' \
+	'races.every_call*' kcsan
 
 tap_done
