@@ -154,6 +154,30 @@ static void free_from_nmi_is_opt_in(struct kunit *test)
 	give(rig, ptr);
 }
 
+static void defer_then_overflow(void *arg)
+{
+	struct errand *errand = arg;
+
+	REQUIRE(&errand->verdict, !ffpool_free_nmi(errand->rig->pool, errand->blocks[1]));
+	smear(errand->blocks[1] - errand->rig->header, 0, 8);
+}
+
+static void merging_finds_a_deferred_block_that_was_overwritten(struct kunit *test)
+{
+	struct errand *errand = errand_for_nmi(test);
+	unsigned long deadline = jiffies + PATIENCE;
+	struct rig *rig = errand->rig;
+
+	rig->damaged = true;
+	act_in(test, CONTEXT_RAW_LOCK, defer_then_overflow, errand);
+	EXPECT_VERDICT(test, &errand->verdict);
+
+	/* This call only asks whether damage was found. */
+	while (ffpool_free_nmi(rig->pool, rig) == -EINVAL && time_before(jiffies, deadline))
+		msleep(20);
+	KUNIT_EXPECT_EQ(test, ffpool_free_nmi(rig->pool, rig), -EUCLEAN);
+}
+
 static void a_damaged_pool_refuses_a_free_from_nmi(struct kunit *test)
 {
 	struct errand *errand = errand_for_nmi(test);
@@ -170,4 +194,5 @@ DEFINE_SUITE(contexts,
 	     EACH_POOL(blocks_freed_from_an_nmi_merge_by_themselves),
 	     EACH_POOL(a_request_merges_deferred_blocks_before_it_fails),
 	     KUNIT_CASE(free_from_nmi_is_opt_in),
+	     KUNIT_CASE(merging_finds_a_deferred_block_that_was_overwritten),
 	     KUNIT_CASE(a_damaged_pool_refuses_a_free_from_nmi));
