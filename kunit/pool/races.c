@@ -73,7 +73,7 @@ static void cpus_come_and_go_under_a_cached_pool(struct kunit *test)
 	EXPECT_BLOCKS(rig, "(65536)");
 }
 
-#define DUEL_BLOCKS	64
+#define DUEL_BLOCKS	256
 
 struct duel {
 	struct rig *rig;
@@ -83,12 +83,15 @@ struct duel {
 	atomic_t steps;
 };
 
-/* Wait for the other, but not for long: its CPU may be a thread that the host put aside. */
-static void keep_step(struct duel *duel, int step, unsigned long spins)
+/*
+ * Wait for the other, but not for long: its CPU may be a thread that the host put
+ * aside. An emulated cpu_relax() would take longer than the race is wide.
+ */
+static void keep_step(struct duel *duel, int step, unsigned long deadline)
 {
 	atomic_inc(&duel->steps);
-	while (atomic_read(&duel->steps) < 2 * (step + 1) && spins--)
-		cpu_relax();
+	while (atomic_read(&duel->steps) < 2 * (step + 1) && time_before(jiffies, deadline))
+		barrier();
 }
 
 static void free_all(void *arg)
@@ -96,10 +99,11 @@ static void free_all(void *arg)
 	struct duel *duel = arg;
 	struct ffpool *pool = duel->rig->pool;
 	bool deferring = duel->rig->config.flags & FFPOOL_NMI_FREE;
+	unsigned long deadline = jiffies + HZ / 20;
 	int i, err;
 
 	for (i = 0; i < DUEL_BLOCKS; i++) {
-		keep_step(duel, i, i ? 200 : 20000);
+		keep_step(duel, i, deadline);
 		if (deferring && (i >> raw_smp_processor_id() % 2) % 2)
 			err = ffpool_free_nmi(pool, duel->blocks[i]);
 		else
@@ -117,7 +121,7 @@ static void of_two_frees_at_once_exactly_one_succeeds(struct kunit *test)
 
 	need_cpus(test, 2);
 	move_to_cpu(test, 0);
-	for (round = 0; round < 4 * test_effort; round++) {
+	for (round = 0; round < 8 * test_effort; round++) {
 		struct thread *rival;
 
 		*duel = (struct duel){ .rig = rig };

@@ -25,10 +25,14 @@ caught_on_the_host() {
 	build_heap_test && ! run_heap_test
 }
 
-# caught_in_a_vm SUITE[.CASE] KERNEL
+# caught_in_a_vm SUITE[.CASE] KERNEL: a race needs two free cores, hence three tries.
 caught_in_a_vm() {
-	! tools/tests/run --suite "$1" --kernel "$2" kunit >"$tmp/results" 2>&1 &&
+	for _ in 1 2 3; do
+		tools/tests/run --suite "$1" --kernel "$2" kunit >"$tmp/results" 2>&1 && continue
 		grep -E 'EXPECTATION FAILED|ASSERTION FAILED|the kernel reported' "$tmp/results"
+		return
+	done
+	return 1
 }
 
 # with_bug FILE OLD NEW COMMAND...
