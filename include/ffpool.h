@@ -63,8 +63,8 @@ struct ffpool_region {
  *	add vmalloc regions, each doubling the pool. Without it, only
  *	ffpool_add_region() adds memory.
  * @cache_bytes: The bound of a per-CPU cache of small blocks, such as
- *	FFPOOL_CACHE_DEFAULT. It is faster, but placement is no longer exact.
- *	Not with the lazy layout.
+ *	FFPOOL_CACHE_DEFAULT. It is faster, but placement is no longer exact, and
+ *	a block may be an eighth larger than asked. Not with the lazy layout.
  * @layout: The format of the headers.
  * @alignment: Of every payload: a power of two up to PAGE_SIZE; at least 8.
  * @flags: FFPOOL_NMI_FREE, FFPOOL_ON_NODE.

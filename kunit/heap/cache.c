@@ -60,12 +60,12 @@ static void the_cache_is_bounded_and_given_back_before_a_failure(struct kunit *t
 static void aligned_requests_and_moves_get_the_cache_back_too(struct kunit *test)
 {
 	struct rig *rig = RIG(test, .size = SZ_8K + 64);
-	void *ptr = take(rig, 64), *blocks[8];
+	void *ptr = take(rig, 64), *blocks[16];
 	int round, i;
 
 	for (round = 0; round < 2; round++) {
-		take_each(rig, blocks, 8, SZ_1K);
-		for (i = 0; i < 8; i++)
+		take_each(rig, blocks, 16, 512);
+		for (i = 0; i < 16; i++)
 			give(rig, blocks[i]);
 		if (round)
 			refit(rig, ptr, SZ_4K);
@@ -102,6 +102,30 @@ static void a_small_block_moves_through_the_cache_with_its_bytes(struct kunit *t
 	KUNIT_EXPECT_PTR_EQ(test, refit(rig, ptr, 64), ptr);
 	KUNIT_EXPECT_EQ(test, ffpool_usable_size(rig->pool, ptr), 64 - rig->header);
 	KUNIT_EXPECT_EQ(test, stats_of(rig)->blocks, 2);
+}
+
+static void larger_requests_of_like_size_share_a_block(struct kunit *test)
+{
+	struct rig *rig = RIG(test, .size = SZ_64K);
+	void *ptr = ffpool_alloc(rig->pool, 2049);
+
+	KUNIT_ASSERT_EQ(test, ffpool_usable_size(rig->pool, ptr), 2304);
+	if (rig->config.layout == FFPOOL_LAYOUT_LIST)
+		KUNIT_EXPECT_EQ(test, entry_of(rig, ptr)->requested, 2049);
+	give(rig, ptr);
+	KUNIT_EXPECT_PTR_EQ(test, ffpool_alloc(rig->pool, 2200), ptr);
+	KUNIT_EXPECT_PTR_EQ(test, ffpool_resize(rig->pool, ptr, 2304), ptr);
+	KUNIT_EXPECT_EQ(test, stats_of(rig)->cached, 0);
+}
+
+static void rounding_up_fails_no_request_and_costs_no_page(struct kunit *test)
+{
+	struct rig *tight = RIG(test, .size = 2104);
+	struct rig *paged = RIG(test, .size = SZ_16K, .alignment = SZ_4K);
+
+	take(tight, 2104);
+	KUNIT_EXPECT_EQ(test, stats_of(tight)->failures, 0);
+	KUNIT_EXPECT_LT(test, ffpool_usable_size(paged->pool, take(paged, 4000)), SZ_4K);
 }
 
 static void a_cache_full_of_one_size_makes_room_for_another(struct kunit *test)
@@ -158,5 +182,7 @@ DEFINE_SUITE(cache,
 	     EACH_CACHED(aligned_requests_and_moves_get_the_cache_back_too),
 	     EACH_CACHED(a_resize_merges_a_cached_right_neighbour_before_it_fails),
 	     EACH_CACHED(a_small_block_moves_through_the_cache_with_its_bytes),
+	     EACH_CACHED(larger_requests_of_like_size_share_a_block),
+	     EACH_CACHED(rounding_up_fails_no_request_and_costs_no_page),
 	     EACH_CACHED(a_cache_full_of_one_size_makes_room_for_another),
 	     EACH_CACHED(cached_blocks_never_overlap));

@@ -25,7 +25,7 @@ u64 ffh_cache_bytes(const struct ffh_heap *heap, const struct ffh_cache *cache)
 /* The stack for a request, or 0. */
 static unsigned long stack_for(const struct ffh_heap *heap, size_t size)
 {
-	u64 len = ffh_block_size(&heap->format, size) / FFH_GRANULE;
+	u64 len = ffh_block_size(&heap->format, cache_size_for(heap, size)) / FFH_GRANULE;
 
 	if (len >= FFH_CACHE_LENS || (!size && heap->format.refuses_zero) || ffh_is_damaged(heap))
 		return 0;
@@ -97,15 +97,21 @@ static void stock_up(struct ffh_heap *heap, struct ffh_cache *cache, u64 *header
 /* Serve a request that missed the cache. Results are those of ffh_alloc_ext(). */
 void *ffh_cache_refill(struct ffh_heap *heap, struct ffh_cache *cache, size_t size, u32 tag)
 {
-	u64 *ptr;
+	size_t rounded = cache_size_for(heap, size);
+	u64 *ptr, *header;
 
 	/* A full cache that misses holds the wrong sizes. */
 	if (cache->room < cache->limit / 8 && size < FFH_CACHE_MAX_BLOCK)
 		ffh_cache_spill(heap, cache);
-	if (!heap->fast_end)
-		return ffh_alloc_ext(heap, size, 0, tag);
-	ptr = ffh_alloc(heap, size);
-	if (!IS_ERR(ptr))
-		stock_up(heap, cache, ptr - 1);
+
+	ptr = heap->fast_end ? ffh_alloc(heap, rounded) : ffh_alloc_ext(heap, rounded, 0, tag);
+	if (IS_ERR(ptr))
+		return rounded > size ? ffh_alloc_ext(heap, size, 0, tag) : ptr;
+
+	header = ptr - heap->first.header_len;
+	if (heap->fast_end)
+		stock_up(heap, cache, header);
+	else	/* with the size that was really asked for */
+		header_stamp(&heap->format, header, word_len(word_load(header)), size, tag);
 	return ptr;
 }

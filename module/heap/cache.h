@@ -12,8 +12,10 @@
 #include "block.h"
 #include "heap.h"
 
-#define FFH_CACHE_MAX_BLOCK	(8192 + 64)	/* so that 8 KiB fits in every layout */
+#define FFH_CACHE_MAX_SIZE	8192
+#define FFH_CACHE_MAX_BLOCK	(FFH_CACHE_MAX_SIZE + 64)	/* with any header */
 #define FFH_CACHE_LENS		(FFH_CACHE_MAX_BLOCK / FFH_GRANULE + 1)
+#define FFH_CACHE_FINE_SIZE	512	/* up to here, requests are not rounded up */
 #define FFH_CACHE_MOVE_SIZE	1024	/* up to here a copy is cheaper than the lock */
 #define FFH_CACHE_SWEEPS	8	/* spills that it takes to pass every empty stack */
 
@@ -39,6 +41,17 @@ enum ffh_cache_result {
 	FFH_CACHE_CLAIMED,	/* and now for ffh_release() */
 	FFH_CACHE_REFUSED,	/* ffh_refuse() tells why */
 };
+
+/* Larger requests vary too much to meet their like, so they share eight sizes for each doubling. */
+static __always_inline size_t cache_size_for(const struct ffh_heap *heap, size_t size)
+{
+	size_t step;
+
+	if (likely(size <= FFH_CACHE_FINE_SIZE) || size > FFH_CACHE_MAX_SIZE)
+		return size;
+	step = (size_t)1 << (fls64(size) - 4);
+	return step > heap->format.alignment ? round_up(size, step) : size;
+}
 
 static __always_inline void cache_push(struct ffh_cache *cache, u64 *header, unsigned long len,
 				       unsigned long header_len)
@@ -94,6 +107,7 @@ static __always_inline void *ffh_cache_alloc(struct ffh_heap *heap, struct ffh_c
 {
 	u64 *header;
 
+	size = cache_size_for(heap, size);
 	if (unlikely(size - 1 >= READ_ONCE(heap->fast_cached_size)))
 		return NULL;
 	header = cache_pop(cache, fast_len(heap, size), 1);
@@ -120,15 +134,18 @@ ffh_cache_free(struct ffh_heap *heap, struct ffh_cache *cache, void *ptr, bool a
 static __always_inline int ffh_cache_resize(struct ffh_heap *heap, struct ffh_resize *resize,
 					    bool alone)
 {
-	unsigned long len = fast_len(heap, resize->size);
+	size_t size = resize->size;
 	struct ffh_block block;
 
-	if (resize->size - 1 >= FFH_CACHE_MOVE_SIZE || resize->align || !resize->may_move ||
+	if (size - 1 >= FFH_CACHE_MAX_SIZE || resize->align || !resize->may_move ||
 	    !block_find_fast(&block, heap, resize->ptr, FFPOOL_STATE_USED))
 		return -EAGAIN;
 	resize->old_usable = block_usable(&block);
-	if (len <= block.len)
-		return block.len - len < heap->first.min_len ? 0 : -EAGAIN;
+	if (size <= resize->old_usable &&
+	    block.len < fast_len(heap, cache_size_for(heap, size)) + heap->first.min_len)
+		return 0;
+	if (size <= resize->old_usable || size > FFH_CACHE_MOVE_SIZE)
+		return -EAGAIN;
 	return block_claim(&block, WORD_MOVING, alone) ? FFH_MUST_MOVE : -EAGAIN;
 }
 
