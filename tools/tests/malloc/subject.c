@@ -204,7 +204,7 @@ static void overflow(void)
 
 	block = malloc(5000);
 	next = malloc(5000);
-	memset(block, 0x55, 5100);
+	memset(block, 0x55, malloc_usable_size(block) + 100);
 	free(next);
 }
 
