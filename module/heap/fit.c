@@ -195,18 +195,6 @@ void *ffh_take_inside(struct ffh_region *region, struct ffh_hole hole, unsigned 
 	return ptr;
 }
 
-/* The length of the hole that follows a block: 0 if none does, -1 if its header is absurd. */
-static __always_inline long right_hole(const struct ffh_block *block)
-{
-	u64 word = word_load(block->header + block->len);
-
-	if (!word_is(word, FFPOOL_STATE_FREE))
-		return 0;
-	if (unlikely(word_len(word) - 1 >= block->region->end - block->start - block->len))
-		return -1;
-	return word_len(word);
-}
-
 /*
  * Dissolve the hole from @start to @end, if the index knows it. @slot is the first
  * that ends at or after @end, and is a gap afterwards if the hole was hot.
@@ -283,11 +271,11 @@ static __always_inline int give(const struct ffh_block *block)
 			return give_and_merge(region, start, end, stop, slot);
 		starts_clear(region->index.starts, end);
 	} else {
-		if (hot_len(hot, slot)) {
-			if (unlikely(hot_len(hot, slot - 1)))
-				return give_and_merge(region, start, end, stop, slot);
-			slot--;
-		}
+		long gap = hot_gap_at(hot, slot);
+
+		if (unlikely(gap < 0))
+			return give_and_merge(region, start, end, stop, slot);
+		slot = gap;
 		hot_set_end(hot, slot, end);
 		region->holes++;
 	}

@@ -37,6 +37,18 @@ bool ffh_left_is_sound(const struct ffh_region *region, unsigned long start);
 bool ffh_fence_is_sound(const struct ffh_region *region, long start);
 int ffh_damage(struct ffh_region *region, unsigned long start, enum ffpool_damage_kind kind);
 
+/* The length of the hole that follows a block: 0 if none does, -1 if its header is absurd. */
+static __always_inline long right_hole(const struct ffh_block *block)
+{
+	u64 word = word_load(block->header + block->len);
+
+	if (!word_is(word, FFPOOL_STATE_FREE))
+		return 0;
+	if (unlikely(word_len(word) - 1 >= block->region->end - block->start - block->len))
+		return -1;
+	return word_len(word);
+}
+
 /* The granules that a request needs, or more than any region has. */
 static __always_inline unsigned long request_len(const struct ffh_heap *heap, size_t size)
 {

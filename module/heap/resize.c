@@ -5,13 +5,10 @@
 /* Whether the first block to the right that is no hole is an unmerged one. */
 static bool is_hemmed_in(const struct ffh_block *block)
 {
-	const struct ffh_region *region = block->region;
-	unsigned long end = block->start + block->len;
-	u64 word = word_load(region->words + end);
+	long right = right_hole(block);
 
-	if (word_is(word, FFPOOL_STATE_FREE))
-		end += min(word_len(word), region->end - end);
-	return word_is(word_load(region->words + end), FFPOOL_STATE_UNMERGED);
+	return right >= 0 &&
+	       word_is(word_load(block->header + block->len + right), FFPOOL_STATE_UNMERGED);
 }
 
 /*

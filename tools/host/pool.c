@@ -69,38 +69,37 @@ static noinline void *retry_locked(struct hostpool *pool, struct ffh_cache *cach
 	return ptr;
 }
 
-void *hostpool_alloc_ext(struct hostpool *pool, struct ffh_cache *cache, size_t size,
-			 size_t align, u32 tag)
+/* Serve a request that no cached block could. */
+static __always_inline void *alloc_from_heap(struct hostpool *pool, struct ffh_cache *cache,
+					     size_t size, size_t align, u32 tag)
 {
 	struct ffh_heap *heap = &pool->heap;
-	bool cached = cache && !align, locked;
-	void *ptr = cached ? ffh_cache_alloc_ext(heap, cache, size, tag) : NULL;
+	bool locked = lock(pool);
+	void *ptr;
 
-	if (ptr)
-		return ptr;
-	locked = lock(pool);
-	ptr = cached ? ffh_cache_refill(heap, cache, size, tag) :
-		       ffh_alloc_ext(heap, size, align, tag);
+	if (cache && !align)
+		ptr = ffh_cache_refill(heap, cache, size, tag);
+	else
+		ptr = align || tag ? ffh_alloc_ext(heap, size, align, tag) : ffh_alloc(heap, size);
 	if (IS_ERR(ptr))
 		ptr = retry_locked(pool, cache, ptr, size, align, tag);
 	unlock(pool, locked);
 	return ptr;
 }
 
+void *hostpool_alloc_ext(struct hostpool *pool, struct ffh_cache *cache, size_t size,
+			 size_t align, u32 tag)
+{
+	void *ptr = cache && !align ? ffh_cache_alloc_ext(&pool->heap, cache, size, tag) : NULL;
+
+	return ptr ?: alloc_from_heap(pool, cache, size, align, tag);
+}
+
 void *hostpool_alloc_slow(struct hostpool *pool, struct ffh_cache *cache, size_t size)
 {
-	struct ffh_heap *heap = &pool->heap;
-	bool locked;
-	void *ptr;
-
-	if (unlikely(size - 1 >= READ_ONCE(heap->fast_size)))
+	if (unlikely(size - 1 >= READ_ONCE(pool->heap.fast_size)))
 		return hostpool_alloc_ext(pool, cache, size, 0, 0);
-	locked = lock(pool);
-	ptr = cache ? ffh_cache_refill(heap, cache, size, 0) : ffh_alloc(heap, size);
-	if (IS_ERR(ptr))
-		ptr = retry_locked(pool, cache, ptr, size, 0, 0);
-	unlock(pool, locked);
-	return ptr;
+	return alloc_from_heap(pool, cache, size, 0, 0);
 }
 
 int hostpool_free_slow(struct hostpool *pool, struct ffh_cache *cache, void *ptr,

@@ -36,8 +36,10 @@ static void *fail(int error)
 /* All that is usable, since a later realloc() keeps that much. */
 static void *perturbed(void *ptr, size_t kept)
 {
-	if (perturb && ptr && arena_usable(ptr) > kept)
-		memset(ptr + kept, ~perturb, arena_usable(ptr) - kept);
+	size_t usable = perturb && ptr ? arena_usable(ptr) : 0;
+
+	if (usable > kept)
+		memset(ptr + kept, ~perturb, usable - kept);
 	return ptr;
 }
 
