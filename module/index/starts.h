@@ -55,8 +55,13 @@ static __always_inline void starts_clear(struct ffx_index *index, ffx_pos_t at)
 static __always_inline u64 starts_window(const struct ffx_index *index, ffx_pos_t at)
 {
 	const u64 *next = index->tables.starts + (at + LEAF_LEN) / LEAF_LEN;
+	unsigned int shift = at % LEAF_LEN;
 
-	return ff_shift_pair(next[-1], next[0], at % LEAF_LEN);
+#ifdef __x86_64__
+	return ((__uint128_t)next[0] << 64 | next[-1]) >> shift;	/* one instruction */
+#else
+	return next[-1] >> shift | next[0] << 1 << (63 - shift);
+#endif
 }
 
 /* The marks in a leaf: the bits that are set, with the next set and the one after it clear. */

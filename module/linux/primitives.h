@@ -30,16 +30,6 @@ static __always_inline unsigned long ff_high_bit(u64 word)
 	return BITS_PER_LONG == 64 ? __fls(word) : (unsigned long)fls64(word) - 1;
 }
 
-/* The 64 bits from bit @shift < 64 of a pair of words. */
-static __always_inline u64 ff_shift_pair(u64 low, u64 high, unsigned int shift)
-{
-#ifdef CONFIG_X86_64
-	return ((__uint128_t)high << 64 | low) >> (shift & 63);
-#else
-	return low >> shift | high << 1 << (63 - shift);
-#endif
-}
-
 /* These are on unsigned longs outside the pool, and fully ordered. */
 #define FF_NMI_SAFE_ATOMICS	(IS_ENABLED(CONFIG_ARCH_HAVE_NMI_SAFE_CMPXCHG) || \
 				 !IS_ENABLED(CONFIG_HAVE_NMI))

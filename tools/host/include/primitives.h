@@ -54,16 +54,6 @@ static __always_inline u64 ror64(u64 word, unsigned int shift)
 	return word >> (shift & 63) | word << (-shift & 63);
 }
 
-/* The 64 bits from bit @shift < 64 of a pair of words. */
-static __always_inline u64 ff_shift_pair(u64 low, u64 high, unsigned int shift)
-{
-#ifdef __x86_64__
-	return ((__uint128_t)high << 64 | low) >> (shift & 63);
-#else
-	return low >> shift | high << 1 << (63 - shift);
-#endif
-}
-
 #ifdef __SANITIZE_THREAD__
 #define READ_ONCE(x)		__atomic_load_n(&(x), __ATOMIC_RELAXED)
 #define WRITE_ONCE(x, value)	__atomic_store_n(&(x), value, __ATOMIC_RELAXED)
