@@ -193,7 +193,7 @@ static noinline void *serve_fresh(struct ffr_runs *runs, struct ffr_cpu *cpu, un
 /* Let another run serve this CPU, and take a slot of it. NULL if the heap should serve instead. */
 void *ffr_refill(struct ffr_runs *runs, size_t size, struct ffr_effort *effort)
 {
-	unsigned int class = runs->class_of[(size + 7) / 8];
+	unsigned int class = class_of_size(runs, size);
 	struct ffr_cpu *cpu = ffr_join(runs);
 	unsigned long flags = ff_lock(&cpu->lock);
 	/* An interrupt may have come first. */

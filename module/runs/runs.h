@@ -48,12 +48,6 @@ u64 ffr_stats_locked(const struct ffr_runs *runs, struct ffpool_stats *stats);
 void ffr_add_slot_stats(const struct ffr_runs *runs, u64 room, struct ffpool_stats *stats);
 unsigned int ffr_cpus_joined(const struct ffr_runs *runs);
 
-/* The size of the slot that serves a request of up to FFR_MAX_SIZE. */
-static __always_inline size_t ffr_slot_size(const struct ffr_runs *runs, size_t size)
-{
-	return runs->kind[runs->class_of[(size + 7) / 8]].size;
-}
-
-#include "slots.h"	/* ffr_take(), ffr_give(), ffr_holds() and ffr_live_size(): inline */
+#include "slots.h"	/* ffr_take(), ffr_give() and the other calls that are inline */
 
 #endif

@@ -145,7 +145,7 @@ static void *steal_listed(struct ffr_runs *runs, struct ffr_cpu *cpu, unsigned i
  */
 void *ffr_steal(struct ffr_runs *runs, size_t size, int *steps, bool may_lock)
 {
-	unsigned int class = runs->class_of[(size + 7) / 8], seen = 0;
+	unsigned int class = class_of_size(runs, size), seen = 0;
 	void *slot = NULL, *none = NULL;
 	struct ffr_cpu *cpu;
 

@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Taking and freeing a slot. Nothing here takes a lock, so it serves an NMI too. */
+/*
+ * Taking and freeing a slot. Nothing here takes a lock, so it serves an NMI too.
+ *
+ * Some distributions' kernels have UBSAN, and one check of a shift or a subscript
+ * would cost these calls a stack frame. The masks that look needless spare them that.
+ */
 #ifndef FFR_SLOTS_H
 #define FFR_SLOTS_H
 
@@ -31,6 +36,12 @@ static __always_inline ffr_id_t id_of(const struct ffr_runs *runs, const struct 
 	return ((table - runs->table) << ID_UNIT_BITS | unit) * 2;
 }
 
+/* The caller has compared @size with FFR_MAX_SIZE, and a subscript would do so again. */
+static __always_inline unsigned long class_of_size(const struct ffr_runs *runs, size_t size)
+{
+	return *(runs->class_of + (size + 7) / 8) % RUN_CLASSES;
+}
+
 static __always_inline unsigned int class_of_word(unsigned long word)
 {
 	return word % RUN_CLASSES;
@@ -40,6 +51,12 @@ static __always_inline const struct ffr_kind *kind_of(const struct ffr_runs *run
 						      unsigned long word)
 {
 	return &runs->kind[(u8)word];
+}
+
+/* The size of the slot that serves a request of up to FFR_MAX_SIZE. */
+static __always_inline size_t ffr_slot_size(const struct ffr_runs *runs, size_t size)
+{
+	return runs->kind[class_of_size(runs, size)].size;
 }
 
 enum ffr_try { FFR_DONE, FFR_NONE, FFR_RACED };
@@ -53,7 +70,7 @@ static __always_inline enum ffr_try try_slot(struct ffr_run *run, unsigned long 
 	if (unlikely(!free || class_of_word(word ^ class)))
 		return FFR_NONE;
 	*slot = __ffs(free);
-	return likely(ff_try_cmpxchg(&run->word, &word, (word + WORD_ONE) & ~BIT(*slot))) ?
+	return likely(ff_try_cmpxchg(&run->word, &word, (word + WORD_ONE) & ~BIT_MASK(*slot))) ?
 	       FFR_DONE : FFR_RACED;
 }
 
@@ -77,10 +94,10 @@ static __always_inline void *take_slot(const struct ffr_runs *runs, ffr_id_t id,
  */
 static __always_inline bool ffr_take(struct ffr_runs *runs, size_t size, void **ptr)
 {
-	unsigned long class = runs->class_of[(size + 7) / 8], slot;
+	unsigned long class = class_of_size(runs, size), slot;
 	/* Pairs with serve(). After a migration this is another CPU's run, which will do. */
 	struct ffr_run *run = (void *)((unsigned long)&runs->no_run +
-				       ff_this_cpu_acquire(runs->cpus, quick[class]));
+				       ff_this_cpu_acquire(runs->cpus, quick[class & (RUN_CLASSES - 1)]));
 	/* A run's address never changes, so any mark that it ever had is right. */
 	unsigned long mark = READ_ONCE(run->mark);
 
@@ -147,7 +164,7 @@ static __always_inline bool is_live_slot(const struct ffr_runs *runs, unsigned l
 		return false;
 	*bit = (product >> 32) + WORD_SLOT_SHIFT;
 	OPTIMIZER_HIDE_VAR(*bit);	/* or it is worked out early, and costs a register */
-	return likely(!(word >> *bit & 1));
+	return likely(!(word >> *bit % BITS_PER_LONG & 1));
 }
 
 /* The size of the live slot at @ptr, -EINVAL if there is none, or -ENOENT outside any run. */
@@ -182,7 +199,8 @@ static __always_inline int ffr_give(const struct ffr_runs *runs, const void *ptr
 	for (;;) {
 		if (!is_live_slot(runs, word, place.offset, &bit))
 			return -EINVAL;
-		freed = (word | BIT(bit)) - WORD_ONE;
+		OPTIMIZER_HIDE_VAR(bit);	/* or its two masks become one real instruction */
+		freed = (word | BIT_MASK(bit)) - WORD_ONE;
 		if (likely(ff_try_cmpxchg(&run->word, &word, freed)))
 			return likely(freed & WORD_SETTLED) ? 0 : FFR_UNSETTLED;
 		if (once)
