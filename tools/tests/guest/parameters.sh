@@ -7,6 +7,7 @@
 
 module=/modules/ffpool.ko
 parameters=/sys/module/ffpool/parameters
+tracing=/sys/kernel/tracing
 stats=/sys/kernel/debug/ffpool/ffpool/stats
 
 unload() {
@@ -44,6 +45,17 @@ reserved_with_vmalloc() {
 	unload
 	before=$(vmalloced)
 	load pool_size=8M && [ "$(vmalloced)" -gt $((before + 8000)) ]
+}
+
+# Few kernels warn of this flag, but all pass it on when they allocate an area's descriptor.
+vmalloc_is_not_told_to_retry() {
+	unload
+	: >"$tracing/trace" && echo kmem:kmalloc >"$tracing/set_event" && load pool_size=8M
+	status=$?
+	: >"$tracing/set_event"
+	equal 0 $status &&
+		grep 'call_site=__get_vm_area_node' "$tracing/trace" >"$tmp/areas" &&
+		! grep __GFP_RETRY_MAYFAIL "$tmp/areas"
 }
 
 api_alone() {
@@ -94,6 +106,11 @@ check "a bare pool has no overhead" gives 'overhead 0' pool_size=4k layout=bare
 check "and serves all of itself" \
 	prints "$(printf '%s\n' 8 16 -)" offsets_of 'a 0 1' 'a 1 4088' 'a 2 1'
 check "the pool is vmalloc memory" reserved_with_vmalloc
+if [ -d $tracing/events/kmem ]; then
+	check "vmalloc gets no flag that it does not support" vmalloc_is_not_told_to_retry
+else
+	skip "vmalloc gets no flag that it does not support" "this kernel has no event tracing"
+fi
 check "a size of 0 loads the kernel API alone" api_alone
 
 check "a word is no size" refused 'pool_size: expected a number' pool_size=big
