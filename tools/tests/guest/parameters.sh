@@ -53,7 +53,7 @@ vmalloc_is_not_told_to_retry() {
 	: >"$tracing/trace" && echo kmem:kmalloc >"$tracing/set_event" && load pool_size=8M
 	status=$?
 	: >"$tracing/set_event"
-	equal 0 $status &&
+	equal 0 "$status" &&
 		grep 'call_site=__get_vm_area_node' "$tracing/trace" >"$tmp/areas" &&
 		! grep __GFP_RETRY_MAYFAIL "$tmp/areas"
 }
