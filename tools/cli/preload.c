@@ -13,9 +13,9 @@
 #include "cli/cli.h"
 #include "cli/preload-sanitizer.h"
 #include "cli/preload.h"
+#include "malloc/env.h"
 #include "record/ring.h"
 
-#define EXIT_CANNOT_RUN	126
 #define EXIT_NOT_FOUND	127
 #define MAX_SCRIPTS	5	/* that may interpret each other, as in the kernel */
 

@@ -10,6 +10,7 @@
 #include "idle.h"
 #include "libc.h"
 #include "pages.h"
+#include "sanitizer.h"
 
 #define FIRST_SIZE	(256 << 10)
 #define HUGE_ALIGNMENT	(2 << 20)
@@ -109,6 +110,7 @@ static bool need_pool(void)
 /* Only allocation comes here: libc frees a thread's things after the last destructor. */
 static noinline bool start_thread(void)
 {
+	refuse_sanitizer();
 	if (!need_pool())
 		return false;
 	thread.started = true;
@@ -123,11 +125,12 @@ static noinline bool start_thread(void)
  * the list first, as glibc does for its own malloc.
  *
  * As there, a process with one thread takes no lock. So a signal handler may fork,
- * even if it interrupted a fork or a call here.
+ * even if it interrupted a fork or a call here. Starting a thread allocates, so one
+ * with threads and no pool has a malloc of its own.
  */
 static void before_fork(void)
 {
-	thread.locked_for_fork = !ff_alone();
+	thread.locked_for_fork = !ff_alone() && pool;
 	if (!thread.locked_for_fork)
 		return;
 	_IO_list_lock();
@@ -155,13 +158,13 @@ static void after_fork_in_child(void)
 	_IO_list_resetlock();
 }
 
+/* This runs before a sanitizer has started, so it calls nothing that one stands in for. */
 void arena_start(bool cached)
 {
 	if (mode == UNDECIDED)
 		mode = cached ? CACHED : EXACT;
 	/* The first handlers to be registered run closest to the fork: others may allocate. */
-	if (start_thread())
-		pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+	pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }
 
 static noinline void *failure(const char *call, const void *ptr, int err)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Reading the environment before libc is ready, and without malloc. */
 #include <fcntl.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "env.h"
@@ -31,11 +30,21 @@ static bool process_began_with_it(void)
 	return matched == sizeof(wanted);
 }
 
+/* Not strcmp(): a sanitizer stands in for that, and has not started yet. */
+static bool is_wanted(const char *entry)
+{
+	size_t matched = 0;
+
+	while (matched < sizeof(wanted) && entry[matched] == wanted[matched])
+		matched++;
+	return matched == sizeof(wanted);
+}
+
 bool env_wants_cache(char **envp)
 {
 	if (!envp)
 		return process_began_with_it();
-	while (*envp && strcmp(*envp, wanted))
+	while (*envp && !is_wanted(*envp))
 		envp++;
 	return *envp;
 }

@@ -5,6 +5,7 @@
 
 #define MALLOC_LIBRARY		"libffpool-malloc.so"
 #define MALLOC_CACHE_ENV	"FFPOOL_MALLOC_CACHE"	/* 1 gives each thread a cache */
+#define EXIT_CANNOT_RUN		126			/* as from a shell */
 
 #include <stdbool.h>
 

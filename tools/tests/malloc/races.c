@@ -11,6 +11,7 @@
 #include <string.h>
 
 #include "malloc/arena.h"
+#include "malloc/sanitizer.h"
 
 #define THREADS		4
 #define SLOTS		64
@@ -102,6 +103,11 @@ static void *work(void *first_seed)
 		}
 	}
 	return NULL;
+}
+
+/* This one keeps its malloc. */
+void refuse_sanitizer(void)
+{
 }
 
 int main(int argc, char **argv)
