@@ -21,7 +21,8 @@
 #define RECORD_PROGRAM_ENV	"FFPOOL_RECORD_PROGRAM"	/* record only programs of this name */
 
 #define RING_MAGIC		0x32676e69722d6666ULL
-#define RING_EVENTS		(1U << 17)
+/* Each recorded process maps the ring, so it counts against the 8 MiB that mlockall() may lock. */
+#define RING_EVENTS		(1U << 15)
 
 enum ring_kind {
 	RING_START,		/* no call: the program has begun */

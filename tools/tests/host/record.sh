@@ -95,6 +95,7 @@ check "a process that is stopped within a call holds up no other, and loses noth
 	stopped_children_hold_up_nobody
 check "nor does a killed one hold up another" killed_children_hold_up_nobody
 check "a signal handler may fork within a call" a_handler_may_fork
+check "mlockall works within the usual limit" record 0 "$BUILD/tests/malloc/ordinary" locks-itself
 check "a resize keeps its block when another thread gets the old address first" gives \
 	'a 0 1001,a 1 2002,f 1,a 2 404,f 2,r 0 3003' 0 --program subject timeout 20 \
 	sh -c 'LD_PRELOAD=$LD_PRELOAD:$1 exec "$0" forks' "$subject" "${awkward%/*}/recycler.so"

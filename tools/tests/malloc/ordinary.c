@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* ordinary ACT: what an ordinary program must be able to do under `ffpool run`. */
+/* ordinary ACT: what an ordinary program must be able to do under `ffpool run` and `record`. */
 #include <err.h>
 #include <malloc.h>
 #include <signal.h>
@@ -86,6 +86,9 @@ static void locks_itself(void)
 {
 	struct rlimit usual = { 8 * MIB, 8 * MIB };
 
+	/* As much as the libraries of a C++ program add. */
+	if (mmap(NULL, 3 * MIB, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED)
+		err(1, "mmap");
 	/* Root has no such limit. */
 	if (setrlimit(RLIMIT_MEMLOCK, &usual) || (!getuid() && setuid(65534)))
 		err(1, "cannot become an ordinary user");
