@@ -77,7 +77,48 @@ static void a_tree_may_gain_height_while_its_tables_move(struct kunit *test)
 		KUNIT_ASSERT_PTR_EQ(test, take(rig, 16), blocks[i / BLOCKS][i % BLOCKS]);
 }
 
+struct visits {
+	void *payload[4];
+	size_t size[4];
+	int count;
+};
+
+static u64 note_visit(void *payload, size_t size, void *context)
+{
+	struct visits *visits = context;
+
+	visits->payload[visits->count] = payload;
+	visits->size[visits->count] = size;
+	return ++visits->count < ARRAY_SIZE(visits->size) ? 0 : U64_MAX;
+}
+
+/* A process gives the pages of these holes back, so none may reach into a live block. */
+static void the_holes_that_could_serve_a_size_are_visited_in_order(struct kunit *test)
+{
+	struct rig *rig = RIG(test, .size = SZ_4K);
+	void *low = take(rig, 512), *first_wall = take(rig, 64), *small = take(rig, 128);
+	void *second_wall = take(rig, 64), *high = take(rig, 1024);
+	struct visits all = {}, above = {};
+
+	take(rig, SZ_4K - 1792);
+	give(rig, low);
+	give(rig, small);
+	give(rig, high);
+
+	ffp_each_hole(rig->pool, 512 - rig->header, 0, note_visit, &all);
+	KUNIT_ASSERT_EQ(test, all.count, 2);
+	KUNIT_EXPECT_PTR_EQ(test, all.payload[0], low);
+	KUNIT_EXPECT_EQ(test, all.size[0], first_wall - low - rig->header);
+	KUNIT_EXPECT_PTR_EQ(test, all.payload[1], high);
+	KUNIT_EXPECT_EQ(test, all.size[1], 1024 - rig->header);
+
+	ffp_each_hole(rig->pool, 8, ffpool_offset(rig->pool, second_wall), note_visit, &above);
+	KUNIT_ASSERT_EQ(test, above.count, 1);
+	KUNIT_EXPECT_PTR_EQ(test, above.payload[0], high);
+}
+
 DEFINE_SUITE(growth,
 	     EACH_POOL(the_last_block_of_a_growing_pool_grows_in_place),
+	     KUNIT_CASE(the_holes_that_could_serve_a_size_are_visited_in_order),
 	     KUNIT_CASE(a_check_is_not_misled_by_a_pool_that_shrinks_meanwhile),
 	     KUNIT_CASE(a_tree_may_gain_height_while_its_tables_move));
